@@ -1,0 +1,17 @@
+// Every limit on input. docs/security.md states them for users.
+#pragma once
+
+#define LIMIT_RANK 64
+#define LIMIT_DEPTH 256 // nesting of data: JSON, XML, protobuf, pickle, groups, attributes
+#define LIMIT_GRAPH_DEPTH 64
+#define LIMIT_ARCHIVE_DEPTH 4
+#define LIMIT_NODES 5000000
+#define LIMIT_VALUES 20000000
+#define LIMIT_TENSORS 5000000
+#define LIMIT_GRAPHS 1000000
+#define LIMIT_FILES 200000  // in one folder or archive
+#define LIMIT_WARNINGS 1000 // of each kind; the rest are counted
+#define LIMIT_JSON_BYTES (512ULL << 20)
+// Compressed data may unpack to LIMIT_UNPACK_FREE bytes, or to LIMIT_UNPACK_RATIO times its size.
+#define LIMIT_UNPACK_FREE (256ULL << 20)
+#define LIMIT_UNPACK_RATIO 100

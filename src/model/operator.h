@@ -1,0 +1,34 @@
+// What a format knows about its operators, as a table.
+#pragma once
+
+#include "base/map.h"
+
+typedef struct NodeDraft NodeDraft;
+
+// Sets a node's output shapes and cost. See rule/rule.h.
+typedef void (*Rule)(NodeDraft *node);
+
+typedef struct {
+    const char *type;
+    nnl_category category;
+    // "input,kernel,bias". A last name ending in "..." covers the rest. NULL is "input...".
+    const char *inputs;
+    Rule rule; // NULL: outputs stay as the file records them
+    const char *summary;
+    // "strides=[1, 1];padding=valid", values as attr_print writes them.
+    const char *defaults;
+    // "layout=HWC|CHW;kind=none|max|average": integers from 0 that are shown by name.
+    const char *enums;
+    const char *outputs; // as `inputs`. NULL is "output...".
+    // More `defaults`, shared with other operators.
+    const char *shared_defaults;
+} Operator;
+
+typedef struct {
+    Map by_type;
+} OperatorIndex;
+
+// May be called for several tables; the first entry of a type wins.
+void operators_add(Arena *arena, OperatorIndex *index, const Operator *table, size_t count);
+// NULL if the type is unknown.
+const Operator *operators_find(const OperatorIndex *index, Str type);

@@ -1,0 +1,25 @@
+pkg_check_modules(cmocka REQUIRED QUIET IMPORTED_TARGET cmocka)
+# The system's Python comes first, because it is the one that sees the system's NumPy.
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+find_program(NODE node REQUIRED)
+
+function(add_tests kind pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${kind}/${pattern})
+  foreach(file IN LISTS files)
+    get_filename_component(name ${file} NAME_WE)
+    if(kind STREQUAL "unit")
+      add_executable(${name} ${file})
+      target_link_libraries(${name} PRIVATE engine PkgConfig::cmocka)
+      set(command ${name})
+    else()
+      set(command ${ARGN} ${file})
+    endif()
+    add_test(NAME ${kind}/${name} COMMAND ${command} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${kind}/${name} PROPERTIES LABELS ${kind} TIMEOUT 900 ENVIRONMENT
+                         "NNLENS=$<TARGET_FILE:nnlens>;NNLENS_SANITIZE=${NNLENS_SANITIZE}")
+  endforeach()
+endfunction()
+
+add_tests(unit *_test.c)
+add_tests(cli test_*.py ${PYTHON} -B)
+add_tests(browser *.test.mjs ${NODE} --test)

@@ -1,6 +1,7 @@
 // Borrowed byte ranges, and the model's text that is made from them.
 #pragma once
 
+#include <stdarg.h>
 #include <string.h>
 
 #include "base/arena.h"
@@ -70,3 +71,5 @@ size_t utf8_encode(uint32_t character, char out[4]);
 // A terminated copy in valid UTF-8: invalid bytes and zero bytes become U+FFFD.
 const char *text_copy(Arena *arena, Str bytes);
 const char *text_format(Arena *arena, const char *pattern, ...) PRINTF_LIKE(2);
+__attribute__((format(printf, 2, 0))) const char *text_vformat(Arena *arena, const char *pattern,
+                                                               va_list arguments);

@@ -1,0 +1,165 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+// From this size on an allocation has a block of its own, and can grow in place. Sanitizers see
+// overruns only between blocks, so there every allocation has one.
+#ifdef NNLENS_SANITIZED
+#define OWN_BLOCK_SIZE 0
+#else
+#define OWN_BLOCK_SIZE 8192
+#endif
+#define FIRST_CHUNK_SIZE ((size_t)16 << 10)
+#define MAX_CHUNK_SIZE ((size_t)1 << 20)
+#define ALIGNMENT 8
+
+// A member of a doubly linked list, so that it can leave from the middle.
+typedef struct Link {
+    alignas(max_align_t) struct Link *next;
+    struct Link **from;
+} Link;
+
+typedef struct Deferred {
+    void (*release)(void *);
+    void *resource;
+    struct Deferred *next;
+} Deferred;
+
+struct Arena {
+    Link sibling;
+    Link *children, *blocks;
+    Deferred *deferred;
+    Deferred spare; // for the one release that there is no memory left to record
+    char *room;
+    size_t room_size, chunk_size;
+};
+
+static void link_repair(Link *link) {
+    *link->from = link;
+    if (link->next) {
+        link->next->from = &link->next;
+    }
+}
+
+static void link_insert(Link **list, Link *link) {
+    *link = (Link){*list, list};
+    link_repair(link);
+}
+
+static void link_remove(Link *link) {
+    *link->from = link->next;
+    if (link->next) {
+        link->next->from = link->from;
+    }
+}
+
+_Noreturn static void out_of_memory(void) {
+    bail("out of memory");
+}
+
+static size_t total_size(size_t count, size_t item_size) {
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX / 2) {
+        out_of_memory();
+    }
+    return size;
+}
+
+static bool needs_own_block(size_t size) {
+    return size + 1 > OWN_BLOCK_SIZE;
+}
+
+static void *new_block(Arena *arena, size_t size) {
+    Link *block = calloc(1, sizeof(Link) + size);
+    if (!block) {
+        out_of_memory();
+    }
+    link_insert(&arena->blocks, block);
+    return block + 1;
+}
+
+Arena *arena_new(Arena *parent) {
+    Arena *arena = calloc(1, sizeof *arena);
+    if (parent && !arena) {
+        out_of_memory();
+    }
+    if (parent) {
+        link_insert(&parent->children, &arena->sibling);
+    }
+    return arena;
+}
+
+void arena_free(Arena *arena) {
+    if (!arena) {
+        return;
+    }
+    for (Link *child = arena->children, *next; child; child = next) {
+        next = child->next;
+        arena_free((Arena *)child);
+    }
+    if (arena->spare.release) {
+        arena->spare.release(arena->spare.resource);
+    }
+    for (const Deferred *deferred = arena->deferred; deferred; deferred = deferred->next) {
+        deferred->release(deferred->resource);
+    }
+    for (Link *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    if (arena->sibling.from) {
+        link_remove(&arena->sibling);
+    }
+    free(arena);
+}
+
+void arena_defer(Arena *arena, void (*release)(void *resource), void *resource) {
+    arena->spare = (Deferred){release, resource, arena->deferred};
+    arena->deferred = arena_copy(arena, &arena->spare, 1, sizeof(Deferred));
+    arena->spare.release = NULL;
+}
+
+void *arena_alloc(Arena *arena, size_t count, size_t item_size) {
+    size_t size = total_size(count, item_size);
+    if (needs_own_block(size)) {
+        return new_block(arena, size);
+    }
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (size >= arena->room_size) {
+        size_t chunk_size = arena->chunk_size ? arena->chunk_size : FIRST_CHUNK_SIZE;
+        arena->room = new_block(arena, chunk_size);
+        arena->room_size = chunk_size;
+        arena->chunk_size = chunk_size < MAX_CHUNK_SIZE ? chunk_size * 2 : chunk_size;
+    }
+    arena->room += size;
+    arena->room_size -= size;
+    return arena->room - size;
+}
+
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t item_size) {
+    void *copy = arena_alloc(arena, count, item_size);
+    return count > 0 ? memcpy(copy, items, count * item_size) : copy;
+}
+
+void *arena_grow(Arena *arena, void *items, size_t *capacity, size_t item_size) {
+    size_t old_size = *capacity * item_size;
+    size_t grown = *capacity ? *capacity * 2 : 2;
+    void *moved;
+    if (items && needs_own_block(old_size)) {
+        Link *block = realloc((Link *)items - 1, sizeof(Link) + total_size(grown, item_size));
+        if (!block) {
+            out_of_memory();
+        }
+        link_repair(block);
+        moved = block + 1;
+    } else {
+        moved = arena_alloc(arena, grown, item_size);
+        if (items) {
+            memcpy(moved, items, old_size);
+        }
+    }
+    *capacity = grown;
+    return moved;
+}

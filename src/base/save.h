@@ -1,0 +1,12 @@
+// An output file that appears whole or not at all: it is written beside its place, then renamed.
+#pragma once
+
+#include "base/out.h"
+
+typedef struct Save Save;
+
+// NULL if the file cannot be written, or is the file at `input` under any name. Unless
+// save_finish succeeds first, freeing the arena leaves everything as it was.
+Save *save_begin(Arena *arena, const char *path, const char *input, Error *error);
+Out *save_out(Save *save);
+NODISCARD bool save_finish(Save *save, Error *error);

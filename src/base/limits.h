@@ -4,9 +4,11 @@
 #define LIMIT_RANK 64
 #define LIMIT_DEPTH 256 // nesting of data: JSON, XML, protobuf, pickle, groups, attributes
 #define LIMIT_GRAPH_DEPTH 64
+#define LIMIT_PATH 4096 // of a side file, and of a group within a tree
 #define LIMIT_ARCHIVE_DEPTH 4
 #define LIMIT_NODES 5000000
 #define LIMIT_VALUES 20000000
+#define LIMIT_OPERANDS 50000000
 #define LIMIT_TENSORS 5000000
 #define LIMIT_GRAPHS 1000000
 #define LIMIT_FILES 200000  // in one folder or archive

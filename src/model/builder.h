@@ -60,7 +60,7 @@ struct NodeDraft {
     void *context;           // the reader's own
     GraphDraft *graph;
     uint32_t index;
-    size_t attribute_capacity;
+    AttrVec own_attributes; // what `attributes` points to, once the builder has changed them
 };
 
 struct GraphDraft {
@@ -83,7 +83,7 @@ struct Builder {
     VEC(TensorDraft *) tensors;
     VEC(Warning) warnings;
     size_t warning_counts[NNL_RUNS_CODE + 1];
-    size_t node_count, value_count;
+    size_t node_count, value_count, operand_count;
     Map interned, unknown_types;
 };
 
@@ -110,6 +110,8 @@ void node_input(NodeDraft *node, const char *name, ValueDraft *value);
 // A value that already has a producer is a warning.
 void node_output(NodeDraft *node, const char *name, ValueDraft *value);
 void node_attribute(NodeDraft *node, Str name, Attr value);
+// The attributes as a copy that may be changed in place.
+AttrVec *node_own_attributes(NodeDraft *node);
 void node_body(NodeDraft *node, GraphDraft *body);
 void node_part(NodeDraft *node, const char *caption, nnl_category category);
 

@@ -1,6 +1,7 @@
 // What a format knows about its operators, as a table.
 #pragma once
 
+#include "base/attr.h"
 #include "base/map.h"
 
 typedef struct NodeDraft NodeDraft;
@@ -32,3 +33,8 @@ typedef struct {
 void operators_add(Arena *arena, OperatorIndex *index, const Operator *table, size_t count);
 // NULL if the type is unknown.
 const Operator *operators_find(const OperatorIndex *index, Str type);
+
+// The name at a position of an operator's `inputs` or `outputs`; empty past their end.
+Str operator_operand_name(const char *names, size_t position);
+// Names the attribute's value if it is an enum, and marks it if it is the default.
+void operator_explain(const Operator *op, Arena *arena, Out *scratch, Attr *attr);

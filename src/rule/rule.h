@@ -23,11 +23,14 @@ static inline const Attr *node_attr(const NodeDraft *node, const char *name) {
 
 // By position. NULL, or unknown, if the operand is missing.
 ValueDraft *input_value(const NodeDraft *node, size_t index);
+ValueDraft *output_value(const NodeDraft *node, size_t index);
 Shape input_shape(const NodeDraft *node, size_t index);
 const DType *input_dtype(const NodeDraft *node, size_t index);
 Shape output_shape(const NodeDraft *node, size_t index);
 // The shapes of `count` inputs from `first` on, in the scratch arena.
 Shape *input_shapes(const NodeDraft *node, size_t first, size_t count);
+// All inputs broadcast together.
+Shape inputs_broadcast(const NodeDraft *node);
 // The elements of a small constant of whole numbers, or of a value whose `contents` are all known.
 // Returns how many, or -1 if they are not known or more than `capacity`.
 int input_ints(const NodeDraft *node, size_t index, int64_t *out, int capacity);
@@ -94,8 +97,12 @@ Product product_einsum(Arena *arena, Str equation, const Shape *operands, size_t
 // An axis from 0 to rank - 1, or -1 if it is out of range.
 int axis_index(int64_t axis, int rank);
 
+// With every size unknown.
+Shape shape_of_rank(Arena *arena, int64_t rank);
 // What two descriptions of one shape say together; `a` wins where both know.
 Shape shape_merge(Arena *arena, Shape a, Shape b);
+// False if the two cannot be broadcast together.
+NODISCARD bool dim_broadcast(Dim a, Dim b, Dim *out);
 Shape shape_broadcast(Arena *arena, Shape a, Shape b);
 // With the axes [begin, end) replaced by `count` others.
 Shape shape_splice(Arena *arena, Shape shape, int begin, int end, const Dim *dims, int count);

@@ -1,0 +1,10 @@
+// Sums of parameters and multiply-accumulates.
+#pragma once
+
+#include "model/builder.h"
+
+// Adds the tensor if it is a parameter. A sum that would overflow becomes partial.
+void cost_add_tensor(Cost *cost, const Tensor *tensor);
+
+// Fills in the cost of every node and of the model. `drafts` are in the model's order.
+void cost_total(Arena *scratch, Model *model, const GraphDraft *const *drafts);

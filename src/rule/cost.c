@@ -1,0 +1,25 @@
+#include "rule/rule.h"
+
+static int64_t count_without(Shape shape, int skipped_axis) {
+    int64_t count = shape.rank < 0 ? NNL_UNKNOWN : 1;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        bool is_open_batch = axis == 0 && shape.dims[0].size < 0;
+        if (axis != skipped_axis && !is_open_batch) {
+            count = size_multiply(count, shape.dims[axis].size);
+        }
+    }
+    return count;
+}
+
+int64_t batch_count(Shape shape) {
+    return count_without(shape, -1);
+}
+
+int64_t macs_per_position(Shape shape, int64_t feature_axis, int64_t weights) {
+    int axis = axis_index(feature_axis, shape.rank);
+    return axis < 0 ? NNL_UNKNOWN : size_multiply(count_without(shape, axis), weights);
+}
+
+int64_t macs_per_element(Shape output, int64_t terms) {
+    return size_multiply(batch_count(output), terms);
+}

@@ -35,6 +35,12 @@ function(sources_in variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Loops over weights are left to the vectorizer. Without fused multiply-adds they round alike on
+# every processor.
+file(GLOB weight_loops CONFIGURE_DEPENDS src/tensor/*.c src/analysis/*_kernel.c)
+set_source_files_properties(${weight_loops} PROPERTIES
+                            COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math")
+
 # What the public header needs: reading models and decoding values.
 sources_in(core_sources base tensor model rule container format api)
 add_library(core_objects OBJECT ${core_sources})

@@ -31,6 +31,10 @@ bool decode_fits_float(const Tensor *tensor) {
     return !tensor->scaled && unpack_floats(tensor->dtype);
 }
 
+bool decode_rounds_integers(const Tensor *tensor) {
+    return !tensor->scaled && (tensor->dtype == DTYPE(INT64) || tensor->dtype == DTYPE(UINT64));
+}
+
 static size_t blocks_for(const DType *dtype, size_t count) {
     return (count + dtype->block_elements - 1) / dtype->block_elements;
 }

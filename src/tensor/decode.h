@@ -11,6 +11,8 @@
 const char *decode_obstacle(const Tensor *tensor);
 // Whether floats hold all its values exactly, so that decoder_floats may be used.
 bool decode_fits_float(const Tensor *tensor);
+// Whether its values are 64-bit integers, which not even doubles hold exactly.
+bool decode_rounds_integers(const Tensor *tensor);
 
 // Buffers for one thread that reads tensors from front to back. What does not lie in memory as it
 // is, it reads well ahead, because each read of it may be costly.

@@ -6,6 +6,10 @@
 
 #define SIMD_INLINE static inline __attribute__((always_inline))
 
+// Kept as a loop until it is vectorized: unrolled first, the lanes' sums would stay scalar.
+#define SIMD_FOR_LANES(lane)                                                                       \
+    _Pragma("GCC unroll 1") for (size_t lane = 0; lane < SIMD_LANES; lane++)
+
 // Numbers in a mapped file may have any alignment.
 typedef float LooseFloat __attribute__((aligned(1), may_alias));
 typedef double LooseDouble __attribute__((aligned(1), may_alias));

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "tensor/simd.h"
-
 SIMD_INLINE float float_of_bits(uint32_t bits) {
     float value;
     memcpy(&value, &bits, sizeof value);
@@ -160,7 +158,7 @@ UnpackDoubles unpack_doubles(const DType *dtype) {
     return functions[dtype_id(dtype)];
 }
 
-void unpack_widen(const float *restrict from, size_t count, double *restrict to) {
+void unpack_widen(const LooseFloat *restrict from, size_t count, double *restrict to) {
     widen_floats((const uint8_t *)from, count, to);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tensor/dtype.h"
+#include "tensor/simd.h"
 
 // No type has more elements in a block, and each type's number is a power of two.
 #define UNPACK_MAX_BLOCK 256
@@ -14,6 +15,6 @@ UnpackFloats unpack_floats(const DType *dtype);
 // Complex elements give their magnitude.
 UnpackDoubles unpack_doubles(const DType *dtype);
 
-void unpack_widen(const float *restrict from, size_t count, double *restrict to);
+void unpack_widen(const LooseFloat *restrict from, size_t count, double *restrict to);
 // IEEE half precision, from any alignment.
 float unpack_half(const uint8_t *from);

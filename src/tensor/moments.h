@@ -1,0 +1,25 @@
+// The sums behind a tensor's statistics. They are taken a run at a time, and merge without losing
+// accuracy (Chan, Golub and LeVeque).
+#pragma once
+
+#include <stdint.h>
+
+#include "tensor/decode.h"
+
+// Keeps the squares of extreme float64 values in range. Aligned as an arena's memory is.
+typedef long double WideReal __attribute__((aligned(8)));
+
+// Zeroed is empty.
+typedef struct {
+    WideReal mean, spread; // of finite values; `spread` sums squared distances from the mean
+    double min, max;
+    uint64_t finite, zeros, nan, inf;
+    uint64_t first_nan, first_inf;
+} Moments;
+
+// Of one run, whose first element is at `position`.
+Moments moments_of_floats(const LooseFloat *values, size_t count, uint64_t position);
+Moments moments_of_doubles(const LooseDouble *values, size_t count, uint64_t position);
+
+// `later` is of elements after those of `total`.
+void moments_merge(Moments *total, const Moments *later);

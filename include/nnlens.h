@@ -217,8 +217,9 @@ NNL_API const nnl_model *nnl_open_memory(const void *data, size_t size, const ch
 /* Releases the model and everything in it. NULL is allowed. */
 NNL_API void nnl_close(const nnl_model *model);
 
-/* Whether a file of the model was written to, replaced or removed since it was opened. Values
- * decoded since then may be mixed, and reading a file that was cut short raises SIGBUS. */
+/* Whether a file of the model was written to, replaced or removed since it was opened, or a missing
+ * side file has come. Values decoded since then may be mixed, and reading a file that was cut short
+ * raises SIGBUS. */
 NNL_API bool nnl_changed(const nnl_model *model);
 
 /* Decodes `count` elements, from row-major position `first`, into `out`. A complex element gives

@@ -11,9 +11,13 @@
 #define LIMIT_OPERANDS 50000000
 #define LIMIT_TENSORS 5000000
 #define LIMIT_GRAPHS 1000000
-#define LIMIT_FILES 200000  // in one folder or archive
-#define LIMIT_WARNINGS 1000 // of each kind; the rest are counted
+#define LIMIT_MEMBERS 1000000 // of an archive
+#define LIMIT_FILES 50000     // looked at in a folder; a process can map about 65,000
+#define LIMIT_FOLDER_DEPTH 32 // deeper files are not listed
+#define LIMIT_WARNINGS 1000   // of each kind; the rest are counted
 #define LIMIT_JSON_BYTES (512ULL << 20)
+#define LIMIT_JSON_OBJECTS 2000000 // json-c takes about 1 kB for each
+#define LIMIT_JSON_VALUES 20000000
 // Compressed data may unpack to LIMIT_UNPACK_FREE bytes, or to LIMIT_UNPACK_RATIO times its size.
 #define LIMIT_UNPACK_FREE (256ULL << 20)
 #define LIMIT_UNPACK_RATIO 100

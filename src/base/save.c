@@ -46,14 +46,9 @@ static FILE *open_temporary(Arena *arena, Save *save) {
     return stream;
 }
 
-Save *save_begin(Arena *arena, const char *path, const char *input, Error *error) {
-    struct stat old, source;
+Save *save_begin(Arena *arena, const char *path, Error *error) {
+    struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && stat(input, &source) == 0 && old.st_dev == source.st_dev &&
-        old.st_ino == source.st_ino) {
-        error_set(error, "%s: is the input, which is never overwritten", path);
-        return NULL;
-    }
     Save *save = NEW(arena, Save);
     save->path = path;
     arena_defer(arena, discard, save);

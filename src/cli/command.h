@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/jsonw.h"
+#include "base/save.h"
 #include "model/builder.h"
 
 enum { EXIT_DONE = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2 };
@@ -23,6 +24,7 @@ typedef struct {
     int operand_count;
     char **operands;
     const char **values; // by the option's position
+    VEC(const Model *) models;
 } Call;
 
 struct Command {
@@ -49,3 +51,11 @@ void report_note(const char *pattern, ...) PRINTF_LIKE(1);
 const Model *call_open_quietly(Call *call, const char *path);
 // The same, and prints the model's warnings.
 const Model *call_open(Call *call, const char *path);
+
+// Begins an output file, unless it is one of the files of an open model. NULL after reporting.
+Save *call_save(Call *call, const char *path);
+// Puts it in place, unless a model has changed meanwhile. False after reporting.
+NODISCARD bool call_save_finish(Call *call, Save *save);
+
+// Reads the arguments that follow the command's name, runs it, and gives the exit status.
+int command_run(const Command *command, int argument_count, char **arguments);

@@ -1,12 +1,16 @@
-// zip, tar, and gzip or zlib around either or around a single file.
+// zip and tar.
 #pragma once
 
 #include "container/file.h"
-#include "tensor/blob.h"
 
-// Whether it starts as one of those does.
-bool archive_sniff(Str bytes);
+bool zip_sniff(Str bytes);
+bool tar_sniff(Str bytes);
 
-// The members, as a folder. Stored ones are read in place; others are unpacked when opened.
+static inline bool archive_sniff(Str bytes) {
+    return zip_sniff(bytes) || tar_sniff(bytes);
+}
+
+// The members, as a folder. Stored ones are read in place; others are unpacked when opened, which
+// is quickest in their stored order. An archive that is cut off gives what it still holds.
 // NULL, with a message, if it is no archive or a broken one. `error` may be NULL.
 Folder *archive_of(File *file, Error *error);

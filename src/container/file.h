@@ -16,7 +16,15 @@ typedef struct {
     FileSet *set;
     int depth; // how many archives are around it
     Map cache;
+    const char *home;    // on disk: the folder where it really lies, once links are followed
+    struct Stamp *stamp; // on disk: how it was when it was mapped
+    bool unwrapped;      // it came out of gzip, and its side files may too
+    bool cut_off;        // an archive or compressed stream that was found to end too soon
 } File;
+
+// The files of one model. It answers what nnl_changed asks.
+FileSet *file_set_new(Arena *arena);
+File *file_in_memory(FileSet *set, const char *name, Str bytes);
 
 // A file over bytes that `outer` holds or yields, such as an archive inside a pickle.
 File *file_inside(File *outer, Str bytes);
@@ -34,8 +42,8 @@ File *file_companion(File *file, const char *extension, Error *error);
 
 typedef VEC(const char *) NameVec;
 
-// Names of the files in a folder or archive and below it, in natural order for a folder and in
-// stored order for an archive. Hidden files and __MACOSX are left out.
+// Names of the files in a folder or archive and below it, nearest first, and then in natural order
+// for a folder and in stored order for an archive. Hidden files and __MACOSX are left out.
 NameVec folder_list(Folder *folder);
 // As file_sibling, relative to the top of the folder.
 File *folder_file(Folder *folder, Str name, Error *error);

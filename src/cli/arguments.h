@@ -1,0 +1,7 @@
+#pragma once
+
+#include "cli/command.h"
+
+// Fills in the call's operands and option values, or sets `wants_help`.
+NODISCARD bool arguments_read(Call *call, int count, char **arguments, bool *wants_help,
+                              Error *error);

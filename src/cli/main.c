@@ -1,0 +1,59 @@
+#include "base/fault.h"
+#include "cli/help.h"
+
+// clang-format off
+#define COMMANDS(X) \
+    X(info) \
+    X(dump) \
+    X(find) \
+    /* X(name) for `const Command name_command`, in the order of the help */
+// clang-format on
+
+#define DECLARE(name) extern const Command name##_command;
+COMMANDS(DECLARE)
+
+#define LIST(name) &name##_command,
+static const Command *const commands[] = {COMMANDS(LIST) NULL};
+
+static const Command *command_named(const char *name) {
+    const Command *const *command = commands;
+    while (*command && strcmp((*command)->name, name) != 0) {
+        command++;
+    }
+    return *command;
+}
+
+static int run_help(Call *call) {
+    const Command *topic = call->operand_count > 0 ? command_named(call->operands[0]) : NULL;
+    if (topic) {
+        help_command(call->out, topic);
+    } else if (call->operand_count > 0) {
+        return report_trouble("there is no command '%s'; see nnlens --help", call->operands[0]);
+    } else {
+        help_overview(call->out, commands);
+    }
+    return EXIT_DONE;
+}
+
+static int run_version(Call *call) {
+    out_format(call->out, "nnlens %s\n", nnl_version());
+    return EXIT_DONE;
+}
+
+int main(int count, char **arguments) {
+    static const Command help = {"help", "[COMMAND]", 0, 1, "explain a command", .run = run_help};
+    static const Command version = {"--version", "", 0, 0, "print the version", .run = run_version};
+    faults_survive();
+    const char *first = count > 1 ? arguments[1] : "";
+    const Command *command = command_named(first);
+    if (!strcmp(first, "help") || !strcmp(first, "--help") || !strcmp(first, "-h")) {
+        command = &help;
+    } else if (!strcmp(first, "--version") || !strcmp(first, "-V")) {
+        command = &version;
+    }
+    if (command) {
+        return command_run(command, count - 2, arguments + 2);
+    }
+    command = command_named("view");
+    return command ? command_run(command, count - 1, arguments + 1) : EXIT_TROUBLE;
+}

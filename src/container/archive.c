@@ -1,0 +1,292 @@
+#include "container/archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <locale.h>
+
+#include "container/compressed.h"
+#include "container/folder.h"
+
+#define MAX_LINK_HOPS 8
+
+typedef struct {
+    const char *name;
+    size_t position;    // among the headers
+    const char *target; // for a link, the name of the member that it leads to
+    bool in_place;
+    Str bytes;
+    File *file;
+    const char *trouble; // why it could not be unpacked
+} Member;
+
+typedef struct {
+    struct archive *archive;
+    locale_t utf8; // libarchive gives names in the locale's encoding, or not at all
+    size_t position;
+    Arena *arena;
+} Reader;
+
+typedef struct {
+    Folder folder;
+    File *file;
+    Map by_name;
+    VEC(Member *) members;
+    Reader *unpacker; // left where the last member ended, since it only moves forward
+} Archive;
+
+bool zip_sniff(Str bytes) {
+    return str_starts(bytes, STR("PK\3\4")) || str_starts(bytes, STR("PK\5\6"));
+}
+
+bool tar_sniff(Str bytes) {
+    return str_is(str_slice(bytes, 257, 262), "ustar");
+}
+
+static void close_reader(void *resource) {
+    Reader *reader = resource;
+    archive_read_free(reader->archive);
+    if (reader->utf8) {
+        freelocale(reader->utf8);
+    }
+}
+
+// A checksum reads every byte, so listing, which only finds stored members, goes without.
+static Reader *open_reader(File *file, bool checks_sums) {
+    Arena *arena = arena_new(file->arena);
+    Reader *reader = NEW(arena, Reader);
+    arena_defer(arena, close_reader, reader);
+    *reader = (Reader){archive_read_new(), newlocale(LC_CTYPE_MASK, "C.UTF-8", 0), 0, arena};
+    if (!reader->archive) {
+        bail("out of memory");
+    }
+    if (zip_sniff(file->bytes)) {
+        archive_read_support_format_zip(reader->archive);
+        archive_read_set_format_option(reader->archive, "zip", "ignorecrc32",
+                                       checks_sums ? NULL : "1");
+    } else {
+        archive_read_support_format_tar(reader->archive);
+    }
+    archive_read_open_memory(reader->archive, file->bytes.data, file->bytes.size);
+    return reader;
+}
+
+static const char *reader_trouble(const Reader *reader) {
+    const char *message = archive_error_string(reader->archive);
+    return message ? message : "it ends too soon";
+}
+
+typedef struct {
+    Str name, link;
+    bool is_file, is_hard_link;
+    int64_t size; // NNL_UNKNOWN if the header does not say
+} Header;
+
+// ARCHIVE_OK, ARCHIVE_EOF or a failure.
+static int next_header(Reader *reader, Header *header) {
+    locale_t before = uselocale(reader->utf8);
+    struct archive_entry *entry;
+    int status = archive_read_next_header(reader->archive, &entry);
+    if (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
+        const char *hard_link = archive_entry_hardlink(entry);
+        *header = (Header){.name = str(archive_entry_pathname(entry)),
+                           .link = str(hard_link ? hard_link : archive_entry_symlink(entry)),
+                           .is_file = archive_entry_filetype(entry) == AE_IFREG,
+                           .is_hard_link = hard_link != NULL,
+                           .size = archive_entry_size_is_set(entry) ? archive_entry_size(entry)
+                                                                    : NNL_UNKNOWN};
+        status = ARCHIVE_OK;
+        reader->position++;
+    }
+    uselocale(before);
+    return status;
+}
+
+// ---- Listing ----
+
+// libarchive hands back a pointer into the mapping for a stored member.
+static void find_in_place(const File *file, Reader *reader, const Header *header, Member *member) {
+    const void *block;
+    size_t size;
+    la_int64_t offset;
+    bool packed = zip_sniff(file->bytes) &&
+                  !str_contains(str(archive_format_name(reader->archive)), STR("uncompressed"));
+    if (packed || archive_read_data_block(reader->archive, &block, &size, &offset) != ARCHIVE_OK) {
+        return;
+    }
+    size_t start = (uintptr_t)block - (uintptr_t)file->bytes.data;
+    if (offset == 0 && start <= file->bytes.size &&
+        ((int64_t)size == header->size || start + size == file->bytes.size)) {
+        member->in_place = true;
+        member->bytes = (Str){block, size};
+    }
+}
+
+static const char *link_target(Arena *arena, const char *name, const Header *header) {
+    int within = (int)(strlen(name) - str_after_last(str(name), '/').size);
+    const char *path = text_format(arena, "%.*s%.*s", header->is_hard_link ? 0 : within, name,
+                                   (int)header->link.size, header->link.data);
+    const char *target = str_starts(header->link, STR("/")) ? NULL : path_clean(arena, str(path));
+    return target ? target : "";
+}
+
+static void add_member(Archive *archive, Reader *reader, const Header *header) {
+    Arena *arena = archive->file->arena;
+    const char *name = header->name.size <= LIMIT_PATH ? path_clean(arena, header->name) : NULL;
+    if (!name || !*name || (!header->is_file && header->link.size == 0)) {
+        return;
+    }
+    // A later member of the same name replaces the earlier one, as it does when unpacking.
+    Member *member = map_get(&archive->by_name, str(name));
+    if (!member) {
+        member = NEW(arena, Member);
+        map_put(arena, &archive->by_name, str(name), member);
+        vec_push(arena, &archive->members, member);
+    }
+    *member = (Member){.name = name, .position = reader->position};
+    if (header->link.size > 0) {
+        member->target = link_target(arena, name, header);
+    } else {
+        find_in_place(archive->file, reader, header, member);
+    }
+}
+
+static void fill_levels(Archive *archive) {
+    Folder *folder = &archive->folder;
+    folder->level_count = LIMIT_FOLDER_DEPTH;
+    for (size_t i = 0; i < archive->members.count; i++) {
+        const char *name = archive->members.items[i]->name;
+        size_t parts = 0;
+        bool hidden = false;
+        for (Str rest = str(name), part; str_split(&rest, '/', &part); parts++) {
+            hidden |= name_is_hidden(part);
+        }
+        if (!hidden && parts <= LIMIT_FOLDER_DEPTH) {
+            vec_push(folder->set->arena, &folder->levels[parts - 1], name);
+        }
+    }
+}
+
+// ---- Opening a member ----
+
+static bool seek_member(Archive *archive, const Member *member, Header *header) {
+    if (archive->unpacker && archive->unpacker->position >= member->position) {
+        arena_free(archive->unpacker->arena);
+        archive->unpacker = NULL;
+    }
+    if (!archive->unpacker) {
+        archive->unpacker = open_reader(archive->file, true);
+    }
+    while (archive->unpacker->position < member->position) {
+        if (next_header(archive->unpacker, header) != ARCHIVE_OK) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool unpack_member(Archive *archive, Member *member) {
+    File *file = archive->file;
+    Header header = {0};
+    if (!seek_member(archive, member, &header)) {
+        return false;
+    }
+    // A stated size is refused at once if it is too large, but never trusted.
+    uint64_t paid = header.size > 0 ? (uint64_t)header.size : 0;
+    unpack_spend(file->set, paid);
+    VEC(char) bytes = {0};
+    for (;;) {
+        if (bytes.count == bytes.capacity) {
+            bytes.items = arena_grow(file->arena, bytes.items, &bytes.capacity, 1);
+        }
+        size_t room = bytes.capacity - bytes.count;
+        la_ssize_t got = archive_read_data(archive->unpacker->archive, bytes.items + bytes.count,
+                                           room < (1 << 24) ? room : 1 << 24);
+        if (got <= 0) {
+            member->bytes = (Str){bytes.items, bytes.count};
+            bool is_last = member == archive->members.items[archive->members.count - 1];
+            return got == 0 || (file->cut_off && is_last && bytes.count > 0);
+        }
+        bytes.count += (size_t)got;
+        if (bytes.count > paid) {
+            unpack_spend(file->set, bytes.count - paid);
+            paid = bytes.count;
+        }
+    }
+}
+
+static File *open_member(Folder *folder, const char *name, const char *home, Error *error) {
+    (void)home; // links lead only to other members
+    Archive *archive = (Archive *)folder;
+    Member *named = map_get(&archive->by_name, str(name)), *member = named;
+    for (int hops = 0; member && member->target; hops++) {
+        member = hops < MAX_LINK_HOPS ? map_get(&archive->by_name, str(member->target)) : NULL;
+    }
+    if (!member) {
+        error_set(error, "%.200s %s", name,
+                  named ? "is refused: it is a link to no file in the archive" : "is missing");
+        return NULL;
+    }
+    if (!member->in_place && !member->trouble) {
+        member->in_place = unpack_member(archive, member);
+        if (!member->in_place) {
+            Str trouble = str_trim(str(reader_trouble(archive->unpacker)));
+            member->trouble = text_copy(folder->set->arena, trouble);
+            archive->unpacker->position = SIZE_MAX; // it may be unable to go on
+        }
+    }
+    if (member->trouble) {
+        error_set(error, "%.200s cannot be unpacked: %s", name, member->trouble);
+        return NULL;
+    }
+    if (!named->file) {
+        named->file = folder_new_file(folder, named->name, member->bytes);
+        named->file->depth = file_inside(archive->file, member->bytes)->depth;
+        named->file->stamp = archive->file->stamp;
+    }
+    return named->file;
+}
+
+// ---- The archive ----
+
+static bool has_zip_directory(Str bytes) {
+    size_t longest_end = 22 + 0xFFFF;
+    Str tail = str_slice(bytes, bytes.size > longest_end ? bytes.size - longest_end : 0, SIZE_MAX);
+    return str_contains(tail, STR("PK\5\6"));
+}
+
+static const void *parse_archive(File *file, Error *error) {
+    static const FolderKind kind = {open_member, NULL};
+    if (!archive_sniff(file->bytes)) {
+        error_set(error, "not a zip or tar archive");
+        return NULL;
+    }
+    Archive *archive = NEW(file->arena, Archive);
+    archive->file = file;
+    archive->folder = (Folder){.kind = &kind,
+                               .set = file->set,
+                               .path = file->path,
+                               .prefix = text_format(file->arena, "%s/", file->path),
+                               .home = ""};
+    Reader *reader = open_reader(file, false);
+    Header header;
+    int status;
+    while ((status = next_header(reader, &header)) == ARCHIVE_OK) {
+        if (reader->position > LIMIT_MEMBERS) {
+            bail("the archive holds more than the limit of %d files", LIMIT_MEMBERS);
+        }
+        add_member(archive, reader, &header);
+    }
+    fill_levels(archive);
+    file->cut_off |=
+        status != ARCHIVE_EOF || (zip_sniff(file->bytes) && !has_zip_directory(file->bytes));
+    if (file->cut_off && archive->members.count == 0) {
+        error_set(error, "the archive is cut off or damaged: %s", reader_trouble(reader));
+        archive = NULL;
+    }
+    arena_free(reader->arena);
+    return archive;
+}
+
+Folder *archive_of(File *file, Error *error) {
+    return (Folder *)file_parsed(file, parse_archive, error);
+}

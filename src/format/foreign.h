@@ -1,0 +1,10 @@
+// Names files that no format reads, so that the error says more than "unknown".
+#pragma once
+
+#include "container/file.h"
+
+// "a TensorFlow Lite model, which nnlens does not read" and the like, or NULL.
+const char *foreign_kind(File *file);
+
+// Why a file that has no such name is not a model.
+void foreign_explain(File *file, Error *error);

@@ -1,0 +1,13 @@
+// Every format. The order decides nothing: probes give scores.
+#include "format/registry.h"
+
+// clang-format off
+#define FORMATS(X) \
+    /* X(name) for `const Format name_format` */
+// clang-format on
+
+#define DECLARE(name) extern const Format name##_format;
+FORMATS(DECLARE)
+
+#define LIST(name) &name##_format,
+const Format *const format_registry[] = {FORMATS(LIST) NULL};

@@ -9,7 +9,7 @@ function(link_packages target)
   endforeach()
 endfunction()
 
-link_packages(core_dependencies json-c expat libarchive liblzf libseccomp zlib)
+link_packages(core_dependencies json-c expat libarchive libdeflate liblzf libseccomp zlib)
 link_packages(engine_dependencies libmicrohttpd cairo libpcre2-8)
 target_link_libraries(core_dependencies INTERFACE Threads::Threads m)
 

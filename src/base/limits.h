@@ -21,3 +21,9 @@
 // Compressed data may unpack to LIMIT_UNPACK_FREE bytes, or to LIMIT_UNPACK_RATIO times its size.
 #define LIMIT_UNPACK_FREE (256ULL << 20)
 #define LIMIT_UNPACK_RATIO 100
+// Of the confined process that reads an HDF5 file. It gets another second for each megabyte.
+#define LIMIT_HDF5_SECONDS 10
+#define LIMIT_HDF5_MEMORY (1ULL << 30)
+#define LIMIT_HDF5_INDEX_BYTES (1ULL << 30)
+#define LIMIT_HDF5_VALUE_BYTES (256ULL << 20) // all attributes and strings of one file
+#define LIMIT_HDF5_UNWRITTEN_CHUNKS 100000

@@ -15,19 +15,31 @@ struct Hdf5Node {
     // is {"reference": PATH}. Anything else is null.
     Attr attributes;
     bool is_group;
+    // For a soft link, or a second hard link: the node that it is another name for. A dataset has
+    // that node's values too. A group has no children of its own, but look-ups pass through it.
+    const Hdf5Node *same_as;
 
     // Groups: in creation order if the file tracks it, else in natural order of names.
     uint32_t child_count;
     const Hdf5Node *children;
+    const Hdf5Node *const *by_name; // the children in byte order
 
     // Datasets. A null dataspace has SHAPE_UNKNOWN. An enum of FALSE and TRUE is bool, and a
-    // 2-byte opaque type with the attribute dtype=bfloat16 is bfloat16.
+    // 2-byte opaque type with the attribute dtype=bfloat16 is bfloat16. What cannot be read, and a
+    // link that is not followed, is an absent dataset of unknown type and shape.
     const DType *dtype;
     Shape shape;
-    Blob blob;          // canonical; in place if the dataset is contiguous and little-endian
-    const char *absent; // why there are no values, or NULL
+    // Canonical; in place if the dataset is contiguous and little-endian, and short if the file is
+    // cut off. An opaque type is DTYPE(UNKNOWN), with its bytes here.
+    Blob blob;
+    const char *absent;         // why there are no values, or NULL
     const char *const *strings; // for DTYPE(STRING): one for each element
+    const Str *raw_strings;     // the same as stored, less padding: for bytes that are no text
     const char *reference;      // for a scalar object reference: the path that it points to
+
+    // Of the root: damage that `absent` does not tell of, such as a group that is partly
+    // unreadable.
+    NameVec faults;
 };
 
 // Whether it has the signature, at 0 or after a user block.

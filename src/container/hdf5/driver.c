@@ -1,0 +1,159 @@
+#include "container/hdf5/driver.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// Touching a byte of a mapped file can make this much of it resident.
+#define BLOCK_BYTES ((uint64_t)2 << 20)
+#define RESIDENT_BLOCKS 4
+
+typedef struct {
+    H5FD_t base;
+    Driver *driver;
+} Handle;
+
+static Driver *driver_of(const H5FD_t *file) {
+    return ((const Handle *)file)->driver;
+}
+
+static H5FD_t *on_open(const char *name, unsigned flags, hid_t access, haddr_t max_address) {
+    (void)name, (void)flags, (void)max_address;
+    Driver *driver = *(Driver *const *)H5Pget_driver_info(access);
+    // A second file would be the source of a virtual dataset.
+    Handle *handle = driver->is_open ? NULL : calloc(1, sizeof *handle);
+    if (!handle) {
+        return NULL;
+    }
+    driver->is_open = true;
+    handle->driver = driver;
+    return &handle->base;
+}
+
+static herr_t on_close(H5FD_t *file) {
+    free(file);
+    return 0;
+}
+
+// The two ends are exchanged. The library then takes a cut-off file for a whole one and refuses
+// only what lies past the cut, and it reads all of a file whose writer never updated the
+// superblock.
+static haddr_t on_get_allocated_end(const H5FD_t *file, H5FD_mem_t type) {
+    (void)type;
+    return driver_of(file)->image.bytes.size;
+}
+
+static haddr_t on_get_file_end(const H5FD_t *file, H5FD_mem_t type) {
+    (void)file, (void)type;
+    return INT64_MAX;
+}
+
+static herr_t on_set_allocated_end(H5FD_t *file, H5FD_mem_t type, haddr_t end) {
+    (void)type;
+    driver_of(file)->declared_size = end;
+    return 0;
+}
+
+// Structure is strewn between the weights, which would otherwise all become resident.
+static void limit_resident_pages(Driver *driver, uint64_t block) {
+    if (!driver->image.is_mapped || block == driver->last_block) {
+        return;
+    }
+    driver->last_block = block;
+    if (++driver->touched_blocks % RESIDENT_BLOCKS == 0) {
+        Str bytes = driver->image.bytes;
+        size_t lead = (uintptr_t)bytes.data % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)bytes.data - lead, bytes.size + lead, MADV_DONTNEED);
+    }
+}
+
+static herr_t on_read(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t address, size_t size,
+                      void *out) {
+    (void)transfer;
+    Driver *driver = driver_of(file);
+    Str bytes = driver->image.bytes;
+    if (address > bytes.size || size > bytes.size - address) {
+        return -1;
+    }
+    if (driver->located && type == H5FD_MEM_DRAW) {
+        driver->located->offset = address;
+        driver->located->size = (uint32_t)size;
+        return 0;
+    }
+    limit_resident_pages(driver, address / BLOCK_BYTES);
+    memcpy(out, bytes.data + address, size);
+    return 0;
+}
+
+static herr_t on_write(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t address, size_t size,
+                       const void *data) {
+    (void)file, (void)type, (void)transfer, (void)address, (void)size, (void)data;
+    return -1;
+}
+
+hid_t driver_open(Driver *driver, Hdf5Image image) {
+    static const H5FD_class_t methods = {
+#ifdef H5FD_CLASS_VERSION
+        .version = H5FD_CLASS_VERSION,
+        .value = 511,
+#endif
+        .name = "nnlens",
+        .maxaddr = INT64_MAX,
+        .fc_degree = H5F_CLOSE_WEAK,
+        .fapl_size = sizeof(Driver *),
+        .open = on_open,
+        .close = on_close,
+        .get_eoa = on_get_allocated_end,
+        .set_eoa = on_set_allocated_end,
+        .get_eof = on_get_file_end,
+        .read = on_read,
+        .write = on_write,
+        .fl_map = H5FD_FLMAP_DICHOTOMY};
+    *driver = (Driver){.image = image};
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5PLset_loading_state(0);
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_driver(access, H5FDregister(&methods), &driver);
+    H5Pset_file_locking(access, false, true);
+    return H5Fopen("image", H5F_ACC_RDONLY, access);
+}
+
+void driver_set_cache(hid_t file, size_t bytes) {
+    H5AC_cache_config_t config = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    H5Fget_mdc_config(file, &config);
+    config.set_initial_size = true;
+    config.initial_size = config.min_size = config.max_size = bytes;
+    config.incr_mode = H5C_incr__off;
+    config.flash_incr_mode = H5C_flash_incr__off;
+    config.decr_mode = H5C_decr__off;
+    H5Fset_mdc_config(file, &config);
+}
+
+// H5Dget_chunk_info scans the dataset's whole index for each chunk.
+bool driver_locate(Driver *driver, hid_t dataset, const hsize_t *start, WireChunk *chunk) {
+    char untouched;
+    *chunk = (WireChunk){0};
+    driver->located = chunk;
+    herr_t status = H5Dread_chunk(dataset, H5P_DEFAULT, start, &chunk->skipped, &untouched);
+    driver->located = NULL;
+    return status >= 0 && chunk->size > 0;
+}
+
+static herr_t take_cause(unsigned depth, const H5E_error2_t *entry, void *out) {
+    if (depth == 0) {
+        out_text(out, entry->desc);
+    }
+    return 0;
+}
+
+const char *driver_cause(Arena *arena) {
+    Out cause = out_to_memory(arena);
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_cause, &cause);
+    bool is_past_end = str_starts(out_str(&cause), STR("addr overflow")) ||
+                       str_contains(out_str(&cause), STR("exceeds EOA")) ||
+                       str_contains(out_str(&cause), STR("past end of allocation"));
+    return is_past_end  ? "it lies past the end of the file"
+           : cause.size ? out_terminated(&cause)
+                        : "it is damaged";
+}

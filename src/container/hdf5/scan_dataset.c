@@ -1,0 +1,223 @@
+// What a dataset holds and where its bytes lie.
+#include "container/hdf5/scan.h"
+
+#include "base/limits.h"
+
+typedef struct {
+    hid_t id, type, space, creation;
+    StoredType stored;
+    int rank;
+    hsize_t sizes[H5S_MAX_RANK];
+    uint64_t count, bytes;
+} Dataset;
+
+static const char unwritten[] = "far more of it is declared than was written";
+
+static const char *put_compact(Scan *scan, const Dataset *dataset) {
+    char bytes[UINT16_MAX];
+    if (dataset->bytes > sizeof bytes ||
+        H5Dread(dataset->id, dataset->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes) < 0) {
+        return driver_cause(scan->arena);
+    }
+    wire_put(&scan->out, uint8_t, WIRE_COMPACT);
+    wire_text(&scan->out, (Str){bytes, dataset->bytes});
+    return NULL;
+}
+
+static void put_chunked_head(Scan *scan, const Dataset *dataset, const hsize_t *chunk) {
+    char fill[16] = {0};
+    bool has_fill = dataset->stored.size <= sizeof fill &&
+                    H5Pget_fill_value(dataset->creation, dataset->type, fill) >= 0;
+    wire_put(&scan->out, uint8_t, WIRE_CHUNKED);
+    wire_text(&scan->out, (Str){fill, has_fill ? dataset->stored.size : 0});
+    for (int axis = 0; axis < dataset->rank; axis++) {
+        wire_put(&scan->out, uint32_t, chunk ? (uint32_t)chunk[axis] : 1);
+    }
+}
+
+static const char *put_unwritten(Scan *scan, const Dataset *dataset) {
+    if (!scan_spend(&scan->unwritten_bytes, dataset->bytes)) {
+        return unwritten;
+    }
+    put_chunked_head(scan, dataset, NULL);
+    wire_put(&scan->out, uint8_t, 0);
+    wire_put(&scan->out, uint64_t, 0);
+    return NULL;
+}
+
+static const char *put_chunk_places(Scan *scan, const Dataset *dataset, const hsize_t *chunk) {
+    uint64_t count = 1;
+    for (int axis = 0; axis < dataset->rank; axis++) {
+        count *= (dataset->sizes[axis] - 1) / chunk[axis] + 1;
+    }
+    if (!scan_spend(&scan->chunk_count, count)) {
+        return unwritten;
+    }
+    wire_put(&scan->out, uint64_t, count);
+    hsize_t start[H5S_MAX_RANK] = {0};
+    hsize_t found = 0;
+    for (uint64_t i = 1; i <= count; i++) {
+        WireChunk place;
+        found += driver_locate(&scan->driver, dataset->id, start, &place);
+        out_bytes(&scan->out, (Str){(const char *)&place, sizeof place});
+        for (int axis = dataset->rank - 1; axis >= 0; axis--) {
+            if ((start[axis] += chunk[axis]) < dataset->sizes[axis]) {
+                break;
+            }
+            start[axis] = 0;
+        }
+        if (i % 1024 == 0) {
+            sandbox_progress(0);
+        }
+    }
+    if (found == count) {
+        return NULL;
+    }
+    hsize_t written = 0;
+    sandbox_progress(count);
+    if (H5Dget_num_chunks(dataset->id, dataset->space, &written) < 0 || written != found) {
+        return "some of its chunks are cut off or cannot be found";
+    }
+    return scan_spend(&scan->unwritten_bytes, dataset->bytes / count * (count - found)) ? NULL
+                                                                                        : unwritten;
+}
+
+// Whether the parent can undo all of the filters; `refusal` is set if libhdf5 cannot either.
+static bool put_filters(Scan *scan, const Dataset *dataset, const char **refusal) {
+    int count = H5Pget_nfilters(dataset->creation);
+    bool all_ours = true;
+    wire_put(&scan->out, uint8_t, (uint8_t)count);
+    for (int i = 0; i < count; i++) {
+        unsigned flags = 0, parameter = 0;
+        size_t parameters = 1;
+        char name[32] = "";
+        H5Z_filter_t id = H5Pget_filter2(dataset->creation, (unsigned)i, &flags, &parameters,
+                                         &parameter, sizeof name - 1, name, NULL);
+        wire_put(&scan->out, uint32_t, (uint32_t)id);
+        wire_put(&scan->out, uint32_t, parameter);
+        if (id == FILTER_DEFLATE || id == FILTER_SHUFFLE || id == FILTER_FLETCHER32 ||
+            id == FILTER_LZF) {
+            continue;
+        }
+        all_ours = false;
+        if (H5Zfilter_avail(id) <= 0) {
+            *refusal = text_format(scan->arena, "it needs the HDF5 plugin for filter %d%s%s", id,
+                                   *name ? ", " : "", name);
+        }
+    }
+    return all_ours;
+}
+
+static const char *put_chunked(Scan *scan, const Dataset *dataset) {
+    hsize_t chunk[H5S_MAX_RANK];
+    unsigned options = 0;
+    bool is_sound = H5Pget_chunk(dataset->creation, H5S_MAX_RANK, chunk) == dataset->rank &&
+                    H5Pget_chunk_opts(dataset->creation, &options) >= 0;
+    for (int axis = 0; is_sound && axis < dataset->rank; axis++) {
+        is_sound = chunk[axis] > 0;
+    }
+    if (!is_sound) {
+        return "its chunks do not fit its shape";
+    }
+    size_t start = scan->out.size;
+    const char *refusal = NULL;
+    put_chunked_head(scan, dataset, chunk);
+    bool is_direct = put_filters(scan, dataset, &refusal) && !dataset->stored.is_irregular &&
+                     !(options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS);
+    refusal = refusal ? refusal : put_chunk_places(scan, dataset, chunk);
+    if (!is_direct) {
+        scan->out.size = start;
+        wire_put(&scan->out, uint8_t, WIRE_INDIRECT);
+    }
+    return refusal;
+}
+
+// Nothing of a dataset that lies in other files is ever read.
+static const char *lies_elsewhere(const Dataset *dataset) {
+    return H5Pget_layout(dataset->creation) == H5D_VIRTUAL
+               ? "it is a virtual dataset, whose sources are not followed"
+           : H5Pget_external_count(dataset->creation) > 0
+               ? "its values lie in another file, which is not followed"
+               : NULL;
+}
+
+static const char *put_storage(Scan *scan, Dataset *dataset) {
+    StoredType stored = dataset->stored;
+    if (dataset->rank < 0) {
+        return "it has a null dataspace";
+    }
+    bool is_read_now =
+        stored.kind == H5T_STRING || (stored.kind == H5T_REFERENCE && dataset->rank == 0);
+    if (!is_read_now && stored.dtype == DTYPE(UNKNOWN) && stored.kind != H5T_OPAQUE) {
+        return "its element type is not decoded";
+    }
+    haddr_t offset = H5Dget_offset(dataset->id);
+    if (offset == HADDR_UNDEF) { // copying the creation properties is slow, and seldom needed
+        dataset->creation = H5Dget_create_plist(dataset->id);
+        const char *elsewhere =
+            dataset->creation < 0 ? driver_cause(scan->arena) : lies_elsewhere(dataset);
+        if (elsewhere) {
+            return elsewhere;
+        }
+    }
+    if (is_read_now) {
+        wire_put(&scan->out, uint8_t, WIRE_VALUES);
+        return scan_values(scan, dataset->id, dataset->type, dataset->count);
+    }
+    H5D_layout_t layout = offset == HADDR_UNDEF ? H5Pget_layout(dataset->creation) : H5D_CONTIGUOUS;
+    if (dataset->count > 0 && layout == H5D_CHUNKED) {
+        return put_chunked(scan, dataset);
+    }
+    if (dataset->count > 0 && stored.is_irregular) {
+        wire_put(&scan->out, uint8_t, WIRE_INDIRECT);
+        return dataset->bytes > scan->job->image.bytes.size ? unwritten : NULL;
+    }
+    if (dataset->count == 0 || offset != HADDR_UNDEF) {
+        wire_put(&scan->out, uint8_t, WIRE_CONTIGUOUS);
+        wire_put(&scan->out, uint64_t, offset);
+        return dataset->count > 0 && H5Dget_storage_size(dataset->id) < dataset->bytes
+                   ? "its shape needs more bytes than were stored for it"
+                   : NULL;
+    }
+    return layout == H5D_COMPACT ? put_compact(scan, dataset) : put_unwritten(scan, dataset);
+}
+
+static bool put_description(Scan *scan, Dataset *dataset) {
+    Out *out = &scan->out;
+    StoredType stored = dataset->stored;
+    wire_put(out, uint8_t, WIRE_DATASET);
+    wire_put(out, uint8_t, dtype_id(stored.dtype));
+    wire_put(out, uint8_t, stored.is_irregular ? 0 : (uint8_t)stored.swap_width);
+    wire_put(out, uint32_t, (uint32_t)stored.size);
+    wire_put(out, uint8_t, dataset->rank < 0 ? WIRE_NO_RANK : (uint8_t)dataset->rank);
+    bool overflows = false;
+    dataset->count = 1;
+    for (int axis = 0; axis < dataset->rank; axis++) {
+        wire_put(out, uint64_t, dataset->sizes[axis]);
+        overflows |= __builtin_mul_overflow(dataset->count, dataset->sizes[axis], &dataset->count);
+    }
+    return !overflows && !__builtin_mul_overflow(dataset->count, stored.size, &dataset->bytes);
+}
+
+void scan_dataset(Scan *scan, hid_t id) {
+    Dataset dataset = {id, H5Dget_type(id), H5Dget_space(id), H5I_INVALID_HID};
+    dataset.stored = stored_type(dataset.type);
+    dataset.rank = H5Sget_simple_extent_dims(dataset.space, dataset.sizes, NULL);
+    if (dataset.rank == 0 && H5Sget_simple_extent_type(dataset.space) == H5S_NULL) {
+        dataset.rank = -1;
+    }
+    bool fits = put_description(scan, &dataset);
+    size_t start = scan->out.size;
+    const char *absent = !scan_step(scan) ? FATAL_CAUSE
+                         : fits           ? put_storage(scan, &dataset)
+                                          : "its shape overflows";
+    if (absent) {
+        scan->out.size = start;
+        wire_note(&scan->out, WIRE_ABSENT, absent);
+    }
+    if (dataset.creation >= 0) {
+        H5Pclose(dataset.creation);
+    }
+    H5Sclose(dataset.space);
+    H5Tclose(dataset.type);
+}

@@ -3,6 +3,7 @@
 
 // clang-format off
 #define FORMATS(X) \
+    X(openvino) \
     /* X(name) for `const Format name_format` */
 // clang-format on
 

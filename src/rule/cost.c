@@ -23,3 +23,8 @@ int64_t macs_per_position(Shape shape, int64_t feature_axis, int64_t weights) {
 int64_t macs_per_element(Shape output, int64_t terms) {
     return size_multiply(batch_count(output), terms);
 }
+
+int64_t macs_attention(Shape query, Shape key, Shape value) {
+    int64_t per_key = size_add(shape_dim(query, -1).size, shape_dim(value, -1).size);
+    return macs_per_position(query, -1, size_multiply(shape_dim(key, -2).size, per_key));
+}

@@ -11,8 +11,6 @@ typedef struct {
     size_t next_input;
 } Visit;
 
-typedef VEC(NodeDraft *) NodeVec;
-
 // Producers first, by a depth-first search. Returns whether it met a cycle.
 static bool order_nodes(Arena *arena, const GraphDraft *graph, NodeVec *order) {
     enum { UNSEEN, OPEN, DONE };
@@ -42,6 +40,12 @@ static bool order_nodes(Arena *arena, const GraphDraft *graph, NodeVec *order) {
         }
     }
     return cyclic;
+}
+
+NodeVec graph_order(Arena *arena, const GraphDraft *graph) {
+    NodeVec order = {0};
+    order_nodes(arena, graph, &order);
+    return order;
 }
 
 // Grows as more becomes known about the operands.
@@ -129,7 +133,10 @@ static bool read_int(const Tensor *tensor, uint64_t index, int64_t *out) {
 }
 
 int input_ints(const NodeDraft *node, size_t index, int64_t *out, int capacity) {
-    const ValueDraft *value = input_value(node, index);
+    return value_ints(input_value(node, index), out, capacity);
+}
+
+int value_ints(const ValueDraft *value, int64_t *out, int capacity) {
     int64_t count = value ? shape_count(value->shape) : NNL_UNKNOWN;
     if (!value || count < 0 || count > capacity) {
         return -1;

@@ -11,6 +11,14 @@
 // once more of its inputs are known, so rules must bear repeating. Bodies are the rule's affair.
 void infer_graph(GraphDraft *graph);
 
+typedef VEC(NodeDraft *) NodeVec;
+// Producers first, as far as cycles allow.
+NodeVec graph_order(Arena *arena, const GraphDraft *graph);
+
+// For formats that store weights and literals alike: makes a parameter of each NNL_CONSTANT tensor
+// that is used as one, directly or through arithmetic on constants (parameters.c).
+void graph_find_parameters(GraphDraft *graph, NodeVec order);
+
 // ---- What rules work with ----
 
 static inline Arena *node_arena(const NodeDraft *node) {
@@ -34,6 +42,7 @@ Shape inputs_broadcast(const NodeDraft *node);
 // The elements of a small constant of whole numbers, or of a value whose `contents` are all known.
 // Returns how many, or -1 if they are not known or more than `capacity`.
 int input_ints(const NodeDraft *node, size_t index, int64_t *out, int capacity);
+int value_ints(const ValueDraft *value, int64_t *out, int capacity);
 
 // Fills in what is unknown about an output, if there is one. What the file records stays.
 void output_set(NodeDraft *node, size_t index, const DType *dtype, Shape shape);
@@ -80,6 +89,8 @@ int64_t batch_count(Shape shape);
 int64_t macs_per_position(Shape shape, int64_t feature_axis, int64_t weights);
 // Every element of `output` is a sum of `terms` products.
 int64_t macs_per_element(Shape output, int64_t terms);
+// Scores and their weighted sum, for operands that end in (sequence, features).
+int64_t macs_attention(Shape query, Shape key, Shape value);
 
 // ---- Products (product.c) ----
 

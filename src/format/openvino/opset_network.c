@@ -1,0 +1,223 @@
+// The operations that are layers of a network. opset_array.c has the rest.
+#include "format/openvino/operators.h"
+
+#define CONVOLUTION                                                                                \
+    "auto_pad=explicit;strides=[1, 1];dilations=[1, 1];pads_begin=[0, 0];pads_end=[0, "            \
+    "0];output_padding=[0, 0];group=1;deformable_group=1;bilinear_interpolation_pad=false"
+#define POOLING                                                                                    \
+    "auto_pad=explicit;dilations=[1, 1];pads_begin=[0, 0];pads_end=[0, "                           \
+    "0];rounding_type=floor;index_element_type=i64;axis=0"
+#define RECURRENT "clip=0;activations_alpha=;activations_beta=;linear_before_reset=false"
+#define RANGES "data,input_low,input_high,output_low,output_high"
+#define SUPPRESSION                                                                                \
+    "sort_result=none;sort_result_type=none;sort_result_across_batch=false;output_type=i64;nms_"   \
+    "top_k=-1;keep_top_k=-1;background_class=-1;normalized=true"
+#define BAG "table,indices,offsets,default_index,per_sample_weights"
+
+static const Operator table[] = {
+    // Convolutions and products
+    {"Convolution", NNL_CONVOLUTION, "data,weights", ir_cost_convolution,
+     "Slides filters over the input.", CONVOLUTION},
+    {"GroupConvolution", NNL_CONVOLUTION, "data,weights", ir_cost_convolution,
+     "Convolves groups of channels separately.", CONVOLUTION},
+    {"ConvolutionBackpropData", NNL_CONVOLUTION, "data,weights,output_shape",
+     ir_cost_transposed_convolution, "Transposed convolution, which enlarges the input.",
+     CONVOLUTION},
+    {"GroupConvolutionBackpropData", NNL_CONVOLUTION, "data,weights,output_shape",
+     ir_cost_transposed_convolution, "Transposed convolution of groups of channels.", CONVOLUTION},
+    {"BinaryConvolution", NNL_CONVOLUTION, "data,weights", ir_cost_convolution,
+     "Convolution of one-bit values, where 0 stands for -1.", CONVOLUTION},
+    {"DeformableConvolution", NNL_CONVOLUTION, "data,offsets,weights,mask", ir_cost_convolution,
+     "Convolution that samples at shifted positions.", CONVOLUTION},
+    {"MatMul", NNL_DENSE, "A,B", ir_cost_matmul, "Matrix product over the last two axes.",
+     "transpose_a=false;transpose_b=false"},
+    {"Einsum", NNL_DENSE, NULL, ir_cost_einsum,
+     "Sums products over the axes that an equation names."},
+
+    // Sequences
+    {"LSTMCell", NNL_RECURRENT, "X,initial_hidden_state,initial_cell_state,W,R,B,P",
+     ir_cost_recurrent, "One step of a long short-term memory.", RECURRENT, .outputs = "Ho,Co"},
+    {"LSTMSequence", NNL_RECURRENT,
+     "X,initial_hidden_state,initial_cell_state,sequence_lengths,W,R,B,P", ir_cost_recurrent,
+     "A long short-term memory over a sequence.", RECURRENT, .outputs = "Y,Ho,Co"},
+    {"GRUCell", NNL_RECURRENT, "X,initial_hidden_state,W,R,B", ir_cost_recurrent,
+     "One step of a gated recurrent unit.", RECURRENT, .outputs = "Ho"},
+    {"GRUSequence", NNL_RECURRENT, "X,initial_hidden_state,sequence_lengths,W,R,B",
+     ir_cost_recurrent, "A gated recurrent unit over a sequence.", RECURRENT, .outputs = "Y,Ho"},
+    {"AUGRUCell", NNL_RECURRENT, "X,initial_hidden_state,W,R,B,attention", ir_cost_recurrent,
+     "One step of a gated recurrent unit whose update gate is scaled by attention.", RECURRENT,
+     .outputs = "Ho"},
+    {"AUGRUSequence", NNL_RECURRENT, "X,initial_hidden_state,sequence_lengths,W,R,B,attention",
+     ir_cost_recurrent, "A gated recurrent unit with attention over a sequence.", RECURRENT,
+     .outputs = "Y,Ho"},
+    {"RNNCell", NNL_RECURRENT, "X,initial_hidden_state,W,R,B", ir_cost_recurrent,
+     "One step of a plain recurrent layer.", RECURRENT, .outputs = "Ho"},
+    {"RNNSequence", NNL_RECURRENT, "X,initial_hidden_state,sequence_lengths,W,R,B",
+     ir_cost_recurrent, "A plain recurrent layer over a sequence.", RECURRENT, .outputs = "Y,Ho"},
+    {"ScaledDotProductAttention", NNL_ATTENTION, "query,key,value,attention_mask,scale,sink",
+     ir_cost_attention, "Averages values by how well their keys match each query.", "causal=false"},
+    {"PagedAttentionExtension", NNL_ATTENTION, "query,key,value,key_cache,value_cache,input...",
+     ir_cost_unknown, "Attention over keys and values that are cached in blocks."},
+    {"EmbeddingBagOffsets", NNL_EMBEDDING, BAG, NULL,
+     "Sums or averages rows of a table, in bags that offsets delimit.", "reduction=sum"},
+    {"EmbeddingBagOffsetsSum", NNL_EMBEDDING, BAG, NULL,
+     "Sums rows of a table, in bags that offsets delimit."},
+    {"EmbeddingBagPacked", NNL_EMBEDDING, "table,indices,per_sample_weights", NULL,
+     "Sums or averages rows of a table, in bags of one size.", "reduction=sum"},
+    {"EmbeddingBagPackedSum", NNL_EMBEDDING, "table,indices,per_sample_weights", NULL,
+     "Sums rows of a table, in bags of one size."},
+    {"EmbeddingSegmentsSum", NNL_EMBEDDING,
+     "table,indices,segment_ids,num_segments,default_index,per_sample_weights", NULL,
+     "Sums rows of a table by segment."},
+    {"CTCGreedyDecoder", NNL_OTHER, "data,sequence_mask", NULL,
+     "Takes the likeliest class at each step and drops blanks.", "ctc_merge_repeated=true"},
+    {"CTCGreedyDecoderSeqLen", NNL_OTHER, "data,sequence_length,blank_index", NULL,
+     "Takes the likeliest class at each step of sequences of given lengths.",
+     "merge_repeated=true;classes_index_type=i32;sequence_length_type=i32",
+     .outputs = "classes,lengths"},
+    {"GatherTree", NNL_OTHER, "step_ids,parent_ids,max_seq_len,end_token", NULL,
+     "Traces the beams of a beam search back from their ends."},
+    {"CTCLoss", NNL_LOSS, "logits,logit_length,labels,label_length,blank_index", NULL,
+     "Connectionist temporal classification loss.",
+     "preprocess_collapse_repeated=false;ctc_merge_repeated=true;unique=false"},
+
+    // Activations
+    {"Clamp", NNL_ACTIVATION, "data", NULL, "Limits values to a range."},
+    {"Elu", NNL_ACTIVATION, "data", NULL, "Identity above zero, exponential below."},
+    {"Gelu", NNL_ACTIVATION, "data", NULL, "Scales values by the normal distribution function.",
+     "approximation_mode=ERF"},
+    {"HardSigmoid", NNL_ACTIVATION, "data,alpha,beta", NULL, "A straight line limited to 0 and 1."},
+    {"HSigmoid", NNL_ACTIVATION, "data", NULL, "min(max(x + 3, 0), 6) / 6."},
+    {"HSwish", NNL_ACTIVATION, "data", NULL, "x times its hard sigmoid."},
+    {"LogSoftmax", NNL_ACTIVATION, "data", NULL, "Logarithm of the softmax along an axis.",
+     "axis=1"},
+    {"Mish", NNL_ACTIVATION, "data", NULL, "x times tanh(softplus(x))."},
+    {"PReLU", NNL_ACTIVATION, "data,slope", NULL, "Scales negative values by a slope."},
+    {"ReLU", NNL_ACTIVATION, "data", NULL, "Replaces negative values with zero."},
+    {"Selu", NNL_ACTIVATION, "data,alpha,lambda", NULL, "Scaled exponential linear unit."},
+    {"Sigmoid", NNL_ACTIVATION, "data", NULL, "1 / (1 + exp(-x))."},
+    {"SoftMax", NNL_ACTIVATION, "data", NULL, "Turns values along an axis into probabilities.",
+     "axis=1"},
+    {"SoftPlus", NNL_ACTIVATION, "data", NULL, "log(1 + exp(x))."},
+    {"SoftSign", NNL_ACTIVATION, "data", NULL, "x / (1 + abs(x))."},
+    {"Swish", NNL_ACTIVATION, "data,beta", NULL, "x times sigmoid(beta x)."},
+    {"Tanh", NNL_ACTIVATION, "data", NULL, "Hyperbolic tangent."},
+
+    // Normalization
+    {"BatchNormInference", NNL_NORMALIZATION, "data,gamma,beta,mean,variance", NULL,
+     "Normalizes each channel by stored statistics."},
+    {"GRN", NNL_NORMALIZATION, "data", NULL, "Divides by the L2 norm across channels."},
+    {"GroupNormalization", NNL_NORMALIZATION, "data,scale,bias", NULL,
+     "Normalizes groups of channels."},
+    {"LRN", NNL_NORMALIZATION, "data,axes", NULL,
+     "Divides by a sum of squares over a neighbourhood."},
+    {"MVN", NNL_NORMALIZATION, "data,axes", NULL,
+     "Subtracts the mean and may divide by the standard deviation."},
+    {"NormalizeL2", NNL_NORMALIZATION, "data,axes", NULL, "Divides by the L2 norm over some axes."},
+    {"RMS", NNL_NORMALIZATION, "data,gamma", NULL, "Divides by the root mean square and scales."},
+
+    // Pooling
+    {"AdaptiveAvgPool", NNL_POOLING, "data,output_shape", NULL,
+     "Averages windows chosen to give a set size."},
+    {"AdaptiveMaxPool", NNL_POOLING, "data,output_shape", NULL,
+     "Takes the maximum of windows chosen to give a set size.", "index_element_type=i64",
+     .outputs = "output,indices"},
+    {"AvgPool", NNL_POOLING, "data", NULL, "Averages each window.", POOLING},
+    {"MaxPool", NNL_POOLING, "data", NULL, "Takes the maximum of each window.", POOLING,
+     .outputs = "output,indices"},
+    {"ROIAlign", NNL_POOLING, "data,rois,batch_indices", NULL,
+     "Pools regions to one size, with bilinear sampling.", "aligned_mode=asymmetric"},
+    {"ROIAlignRotated", NNL_POOLING, "data,rois,batch_indices", NULL,
+     "Pools rotated regions to one size."},
+    {"ROIPooling", NNL_POOLING, "data,rois", NULL, "Pools regions to one size.", "method=max"},
+    {"PSROIPooling", NNL_POOLING, "data,rois", NULL,
+     "Pools each bin of a region from its own channels.",
+     "group_size=1;mode=average;spatial_bins_x=1;spatial_bins_y=1"},
+    {"DeformablePSROIPooling", NNL_POOLING, "data,rois,offsets", NULL,
+     "Position-sensitive pooling with shifted bins.",
+     "group_size=1;mode=bilinear_deformable;spatial_bins_x=1;spatial_bins_y=1;trans_std=1;part_"
+     "size=1"},
+    {"ExperimentalDetectronROIFeatureExtractor", NNL_POOLING, "rois,features...", NULL,
+     "Pools each region from its level of a feature pyramid.", "aligned=false",
+     .outputs = "features,rois"},
+
+    // Precision
+    {"Convert", NNL_QUANTIZATION, "data", NULL, "Changes the element type."},
+    {"ConvertLike", NNL_QUANTIZATION, "data,like", NULL,
+     "Changes the element type to that of another value."},
+    {"ConvertPromoteTypes", NNL_QUANTIZATION, "left,right", NULL,
+     "Converts two values to a common element type.",
+     "promote_unsafe=false;pytorch_scalar_promotion=false;u64_integer_promotion_target=f32",
+     .outputs = "left,right"},
+    {"FakeConvert", NNL_QUANTIZATION, "data,scale,shift", NULL,
+     "Rounds to an 8-bit float and back."},
+    {"FakeQuantize", NNL_QUANTIZATION, RANGES, NULL,
+     "Rounds to evenly spaced levels within a range.", "auto_broadcast=numpy"},
+
+    // Detection
+    {"DetectionOutput", NNL_OTHER,
+     "box_logits,class_predictions,proposals,additional_class_predictions,additional_box_"
+     "predictions",
+     NULL, "Decodes boxes and keeps the best ones.",
+     "background_label_id=0;top_k=-1;variance_encoded_in_target=false;share_location=true;clip_"
+     "after_nms=false;clip_before_nms=false;decrease_label_id=false;normalized=false;input_height="
+     "1;input_width=1;objectness_score=0"},
+    {"ExperimentalDetectronDetectionOutput", NNL_OTHER, "rois,deltas,scores,image_info", NULL,
+     "Refines regions into detections, as Mask R-CNN does.", .outputs = "boxes,classes,scores"},
+    {"ExperimentalDetectronGenerateProposalsSingleImage", NNL_OTHER,
+     "image_info,anchors,deltas,scores", NULL, "Proposes regions in one image.",
+     .outputs = "rois,scores"},
+    {"ExperimentalDetectronPriorGridGenerator", NNL_OTHER, "priors,feature_map,image", NULL,
+     "Repeats anchor boxes over a grid.", "flatten=true;h=0;w=0;stride_x=0;stride_y=0"},
+    {"ExperimentalDetectronTopKROIs", NNL_OTHER, "rois,probabilities", NULL,
+     "Keeps the likeliest regions."},
+    {"GenerateProposals", NNL_OTHER, "image_info,anchors,deltas,scores", NULL,
+     "Proposes regions in a batch of images.", "normalized=true;nms_eta=1;roi_num_type=i64",
+     .outputs = "rois,scores,counts"},
+    {"MatrixNms", NNL_OTHER, "boxes,scores", NULL,
+     "Lowers the scores of boxes that overlap better ones.", SUPPRESSION,
+     .outputs = "selected_outputs,selected_indices,selected_num"},
+    {"MulticlassNms", NNL_OTHER, "boxes,scores,roisnum", NULL,
+     "Drops boxes that overlap better ones, class by class.", SUPPRESSION,
+     .outputs = "selected_outputs,selected_indices,selected_num"},
+    {"NMSRotated", NNL_OTHER,
+     "boxes,scores,max_output_boxes_per_class,iou_threshold,score_threshold", NULL,
+     "Drops rotated boxes that overlap better ones.",
+     "sort_result_descending=true;output_type=i64;clockwise=true",
+     .outputs = "selected_indices,selected_scores,valid_outputs"},
+    {"NonMaxSuppression", NNL_OTHER,
+     "boxes,scores,max_output_boxes_per_class,iou_threshold,score_threshold,soft_nms_sigma", NULL,
+     "Drops boxes that overlap better ones.",
+     "box_encoding=corner;sort_result_descending=true;output_type=i64",
+     .outputs = "selected_indices,selected_scores,valid_outputs"},
+    {"PriorBox", NNL_OTHER, "output_size,image_size", NULL,
+     "Makes anchor boxes of given sizes and aspect ratios.",
+     "flip=false;clip=false;step=0;scale_all_sizes=true;min_max_aspect_ratios_order=true;fixed_"
+     "ratio=;fixed_size=;density=;max_size="},
+    {"PriorBoxClustered", NNL_OTHER, "output_size,image_size", NULL,
+     "Makes anchor boxes of given widths and heights.", "step=0;step_w=0;step_h=0"},
+    {"Proposal", NNL_OTHER, "class_probabilities,box_deltas,image_shape", NULL,
+     "Proposes regions from anchors, as Faster R-CNN does.",
+     "clip_before_nms=true;clip_after_nms=false;normalize=false;box_size_scale=1;box_coordinate_"
+     "scale=1;framework=",
+     .outputs = "rois,probabilities"},
+    {"RegionYolo", NNL_OTHER, "data", NULL, "Applies the activations of a YOLO detection head.",
+     "do_softmax=true"},
+
+    // Images and state
+    {"I420toBGR", NNL_DATA, "Y,U,V", NULL, "Converts an I420 image to BGR."},
+    {"I420toRGB", NNL_DATA, "Y,U,V", NULL, "Converts an I420 image to RGB."},
+    {"NV12toBGR", NNL_DATA, "Y,UV", NULL, "Converts an NV12 image to BGR."},
+    {"NV12toRGB", NNL_DATA, "Y,UV", NULL, "Converts an NV12 image to RGB."},
+    {"Assign", NNL_DATA, "new_value", NULL, "Stores a value in a variable for the next inference."},
+    {"ReadValue", NNL_DATA, "initial_value", NULL,
+     "Gives what the last inference stored in a variable."},
+
+    // Control flow
+    {"If", NNL_CONTROL, "condition,input...", NULL, "Runs one of two bodies."},
+    {"Loop", NNL_CONTROL, "trip_count,condition,input...", NULL,
+     "Runs its body while a condition holds."},
+    {"TensorIterator", NNL_CONTROL, NULL, NULL, "Runs its body on each slice of its inputs."},
+};
+
+const OperatorTable ir_network_operations = {table, COUNT_OF(table)};

@@ -39,8 +39,7 @@ const Model *call_open(Call *call, const char *path) {
     return model;
 }
 
-// Reports it if what the run has read cannot be trusted.
-static bool models_held_still(const Call *call) {
+bool call_held_still(const Call *call) {
     for (size_t i = 0; i < call->models.count; i++) {
         if (model_files_state(call->models.items[i]) == FILES_CHANGED) {
             report_trouble("%s: the file changed while it was being read",
@@ -72,7 +71,7 @@ Save *call_save(Call *call, const char *path) {
 
 bool call_save_finish(Call *call, Save *save) {
     Error error;
-    if (!models_held_still(call)) {
+    if (!call_held_still(call)) {
         return false;
     }
     if (!save_finish(save, &error)) {
@@ -103,7 +102,7 @@ static bool run_guarded(void *context, Error *error) {
     } else {
         run->status = call->command->run(call);
     }
-    if (run->status != EXIT_TROUBLE && !models_held_still(call)) {
+    if (run->status != EXIT_TROUBLE && !call_held_still(call)) {
         run->status = EXIT_TROUBLE;
         return true;
     }

@@ -51,6 +51,8 @@ void report_note(const char *pattern, ...) PRINTF_LIKE(1);
 const Model *call_open_quietly(Call *call, const char *path);
 // The same, and prints the model's warnings.
 const Model *call_open(Call *call, const char *path);
+// False, after reporting it, if what the run has read of its models cannot be trusted.
+NODISCARD bool call_held_still(const Call *call);
 
 // Begins an output file, unless it is one of the files of an open model. NULL after reporting.
 Save *call_save(Call *call, const char *path);

@@ -1,5 +1,6 @@
 #include "analysis/describe.h"
-#include "cli/command.h"
+#include "cli/progress_bar.h"
+#include "tensor/element.h"
 
 static void write_graph(JsonWriter *json, const Graph *graph) {
     jsonw_object(json, NULL);
@@ -26,6 +27,14 @@ static int run(Call *call) {
     if (!model) {
         return EXIT_TROUBLE;
     }
+    const Stats *stats = NULL;
+    if (call_option(call, "stats")) {
+        const Tensor **all = tensor_pointers(call->arena, model->tensors, model->tensor_count);
+        stats = progress_bar_stats(call, all, model->tensor_count);
+        if (!stats) {
+            return EXIT_TROUBLE;
+        }
+    }
     JsonWriter json = {call->out};
     jsonw_object(&json, NULL);
     jsonw_int(&json, "schema", 1);
@@ -39,6 +48,10 @@ static int run(Call *call) {
     for (uint32_t t = 0; t < model->tensor_count; t++) {
         jsonw_object(&json, NULL);
         describe_tensor(&json, &model->tensors[t]);
+        if (stats) {
+            stats_write_json(&json, &model->tensors[t], &stats[t]);
+            element_write_head(&json, &model->tensors[t]);
+        }
         jsonw_object_end(&json);
     }
     jsonw_array_end(&json);

@@ -6,6 +6,9 @@
     X(info) \
     X(dump) \
     X(find) \
+    X(tensors) \
+    X(extract) \
+    X(check) \
     /* X(name) for `const Command name_command`, in the order of the help */
 // clang-format on
 

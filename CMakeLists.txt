@@ -64,6 +64,8 @@ sources_in(cli_sources cli)
 add_executable(nnlens ${cli_sources})
 target_link_libraries(nnlens PRIVATE engine)
 
+include(cmake/Install.cmake)
+
 if(NNLENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,30 +1,29 @@
 #include "cli/help.h"
 
 void help_overview(Out *out, const Command *const *commands) {
-    out_text(out, "nnlens shows what is inside a neural-network model file.\n\n"
-                  "Usage: nnlens [COMMAND] FILE... [OPTIONS]\n\n"
-                  "Commands:\n");
+    out_text(out, HELP_ABOUT "\n"
+                             "Usage: nnlens [COMMAND] FILE... [OPTIONS]\n\n"
+                             "Commands:\n");
     for (; *commands; commands++) {
         out_format(out, "  %-9s%s\n", (*commands)->name, (*commands)->summary);
     }
-    out_text(out,
-             "\nWith no command, nnlens opens the viewer. FILE may be a folder or an archive.\n"
-             "It reads Keras, TensorFlow.js, HDF5, Hickle, OpenVINO IR, CNTK, UFF, ONNX,\n"
-             "safetensors, GGUF and NumPy files.\n\n"
-             "Examples:\n"
-             "  nnlens model.keras\n"
-             "  nnlens info model.xml\n"
-             "  nnlens render model.h5 -o model.svg\n"
-             "  nnlens info --help\n"
-             "  nnlens --version\n\n"
-             "Exit status: 0 done; 1 differences, findings or no match; 2 trouble.\n");
+    out_text(out, "\nExamples:\n"
+                  "  nnlens model.keras\n"
+                  "  nnlens info model.xml\n"
+                  "  nnlens render model.h5 -o model.svg\n"
+                  "  nnlens info --help\n"
+                  "  nnlens --version\n\n"
+                  "Exit status: " HELP_EXIT_STATUS "\n");
+}
+
+const char *help_option_usage(Arena *arena, const Option *option) {
+    const char *letter = option->letter ? text_format(arena, "-%c,", option->letter) : "";
+    return text_format(arena, "%3s --%s %s", letter, option->name,
+                       option->argument ? option->argument : "");
 }
 
 static void write_option(Out *out, const Option *option) {
-    const char *letter = option->letter ? text_format(out->arena, "-%c,", option->letter) : "";
-    const char *usage = text_format(out->arena, "%3s --%s %s", letter, option->name,
-                                    option->argument ? option->argument : "");
-    out_format(out, "  %-23s %s\n", usage, option->help);
+    out_format(out, "  %-23s %s\n", help_option_usage(out->arena, option), option->help);
 }
 
 static void write_section(Out *out, const char *title, const char *indent, const char *text) {

@@ -1,5 +1,6 @@
 #include "base/fault.h"
 #include "cli/help.h"
+#include "cli/manual.h"
 
 // clang-format off
 #define COMMANDS(X) \
@@ -26,7 +27,23 @@ static const Command *command_named(const char *name) {
     return *command;
 }
 
+static int write_manual(Out *out, Str format) {
+    if (str_is(format, "man")) {
+        manual_man(out, commands);
+    } else if (str_is(format, "bash")) {
+        manual_bash(out, commands);
+    } else if (str_is(format, "zsh")) {
+        manual_zsh(out, commands);
+    } else {
+        return report_trouble("--as takes man, bash or zsh");
+    }
+    return EXIT_DONE;
+}
+
 static int run_help(Call *call) {
+    if (call_option(call, "as")) {
+        return write_manual(call->out, str(call_option(call, "as")));
+    }
     const Command *topic = call->operand_count > 0 ? command_named(call->operands[0]) : NULL;
     if (topic) {
         help_command(call->out, topic);
@@ -44,7 +61,10 @@ static int run_version(Call *call) {
 }
 
 int main(int count, char **arguments) {
-    static const Command help = {"help", "[COMMAND]", 0, 1, "explain a command", .run = run_help};
+    static const Option help_options[] = {
+        {"as", 0, "FORMAT", "print the man page (man) or a shell's completions (bash, zsh)"}, {0}};
+    static const Command help = {
+        "help", "[COMMAND]", 0, 1, "Explains a command.", .options = help_options, .run = run_help};
     static const Command version = {"--version", "", 0, 0, "print the version", .run = run_version};
     faults_survive();
     const char *first = count > 1 ? arguments[1] : "";

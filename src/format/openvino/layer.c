@@ -130,8 +130,8 @@ static void read_outputs(Net *net, Layer *layer, const XmlElement *element) {
                           ? layer->name
                           : text_format(ir->builder->arena, "%.1000s:%zu", layer->name, position);
         name_value(ir, layer, value, port);
-        const XmlElement *described = xml_child(port, "rt_info") || !is_source ? port : element;
-        ir_add_runtime_info(ir, &ir->attributes, described);
+        ir_add_runtime_info(ir, &ir->attributes, "rt_info", port);
+        ir_add_runtime_info(ir, &ir->attributes, "layer_rt_info", is_source ? element : NULL);
         value->attributes = take_attributes(ir);
         if (layer->node) {
             node_output(layer->node, NULL, value);
@@ -164,7 +164,15 @@ static void read_node(Net *net, Layer *layer, const XmlElement *element, Str typ
         version.is_default = str_starts(opset, STR("opset"));
         add_attribute(ir, "opset", version);
     }
-    ir_add_runtime_info(ir, &ir->attributes, element);
+    ir_add_runtime_info(ir, &ir->attributes, "rt_info", element);
+    size_t position = 0;
+    xml_each(port, xml_child(element, "input")) {
+        if (xml_child(port, "rt_info")) {
+            ir_add_runtime_info(ir, &ir->attributes,
+                                text_format(ir->scratch, "input_%zu_rt_info", position), port);
+        }
+        position++;
+    }
     node->attributes = take_attributes(ir);
     if (!node->op) {
         node_warn_unknown(node);
@@ -177,7 +185,7 @@ static void read_result(Ir *ir, Layer *layer, const XmlElement *element) {
     if (names.count > 0) {
         add_attribute(ir, "names", names);
     }
-    ir_add_runtime_info(ir, &ir->attributes, element);
+    ir_add_runtime_info(ir, &ir->attributes, "rt_info", element);
     layer->result = take_attributes(ir);
 }
 

@@ -72,10 +72,11 @@ static Attr read_tree(Ir *ir, const XmlElement *element) {
     return merged_map(ir, &entries);
 }
 
-void ir_add_runtime_info(Ir *ir, AttrVec *map, const XmlElement *owner) {
+void ir_add_runtime_info(Ir *ir, AttrVec *map, const char *name, const XmlElement *owner) {
     const XmlElement *info = xml_child(owner, "rt_info");
     if (xml_first(info)) {
-        vec_push(ir->scratch, map, attr_named("rt_info", read_tree(ir, info)));
+        vec_push(ir->scratch, map,
+                 attr_named(builder_intern(ir->builder, str(name)), read_tree(ir, info)));
     }
 }
 

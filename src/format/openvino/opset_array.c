@@ -26,6 +26,7 @@ static const Operator table[] = {
     {"LogicalAnd", NNL_MATH, "a,b", NULL, "Whether both are true.", BROADCAST},
     {"LogicalOr", NNL_MATH, "a,b", NULL, "Whether either is true.", BROADCAST},
     {"LogicalXor", NNL_MATH, "a,b", NULL, "Whether exactly one is true.", BROADCAST},
+    {"Xor", NNL_MATH, "a,b", NULL, "Whether exactly one is true.", BROADCAST},
     {"BitwiseAnd", NNL_MATH, "a,b", NULL, "And of each pair of bits.", BROADCAST},
     {"BitwiseOr", NNL_MATH, "a,b", NULL, "Or of each pair of bits.", BROADCAST},
     {"BitwiseXor", NNL_MATH, "a,b", NULL, "Exclusive or of each pair of bits.", BROADCAST},

@@ -31,6 +31,8 @@ static const Operator table[] = {
      "Convolution that samples at shifted positions.", CONVOLUTION},
     {"MatMul", NNL_DENSE, "A,B", ir_cost_matmul, "Matrix product over the last two axes.",
      "transpose_a=false;transpose_b=false"},
+    {"GroupedMatMul", NNL_DENSE, "A,B,offsets", ir_cost_unknown,
+     "Multiplies each group of rows by a matrix of its own."},
     {"Einsum", NNL_DENSE, NULL, ir_cost_einsum,
      "Sums products over the axes that an equation names."},
 
@@ -205,6 +207,8 @@ static const Operator table[] = {
      "do_softmax=true"},
 
     // Images and state
+    {"BGRtoNV12", NNL_DATA, "image", NULL, "Converts a BGR image to NV12.", .outputs = "Y,UV"},
+    {"RGBtoNV12", NNL_DATA, "image", NULL, "Converts an RGB image to NV12.", .outputs = "Y,UV"},
     {"I420toBGR", NNL_DATA, "Y,U,V", NULL, "Converts an I420 image to BGR."},
     {"I420toRGB", NNL_DATA, "Y,U,V", NULL, "Converts an I420 image to RGB."},
     {"NV12toBGR", NNL_DATA, "Y,UV", NULL, "Converts an NV12 image to BGR."},

@@ -20,10 +20,6 @@ void ir_open_weights(Ir *ir, File *xml) {
         ir->no_weights = text_copy(ir->builder->arena, str(error.message));
     } else if (bin->bytes.data == xml->bytes.data) {
         ir->no_weights = "the graph's file has the name that its weights should have";
-    } else if (str_starts(bin->bytes, STR("version https://git-lfs"))) {
-        ir->no_weights =
-            text_format(ir->builder->arena, "%.*s is a Git LFS pointer; run `git lfs pull`",
-                        STR_ARG(file_base_name(bin)));
     } else {
         ir->weights = bin;
     }

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     uint32_t from, to; // boxes
     uint32_t source;   // which output of `from`
+    bool is_feedback;  // carries state to the next step: if a cycle holds it, it is the back edge
 } LayoutEdge;
 
 typedef struct {
@@ -44,8 +45,8 @@ typedef struct {
     double x, y, width, height;
 } Rect;
 
-// From the border of `from` to the border of `to`, with only the bends as points. Drawn straight,
-// or with its corners rounded, it passes through no box.
+// From the border of `from` to the border of `to`, with only the bends as points. Each piece is
+// horizontal or vertical. Drawn straight, or with its corners rounded, it passes through no box.
 typedef struct {
     const Point *points;
     uint32_t point_count;

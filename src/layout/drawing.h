@@ -1,0 +1,95 @@
+// One connected drawing, as it passes through the phases. It always flows down: layout.c turns a
+// left-to-right layout on the way in and out.
+#pragma once
+
+#include "layout/layout.h"
+#include "layout/nest.h"
+#include "layout/sort.h"
+
+typedef enum {
+    ITEM_BOX,
+    ITEM_LANE,      // the straight run of all long edges of one value, however many ranks it passes
+    ITEM_LEFT_WALL, // of a frame; the next item is its right wall
+    ITEM_RIGHT_WALL
+} ItemKind;
+
+// Something that has one x, in every rank from `first` to `last`.
+typedef struct {
+    double x; // of its middle
+    float width, height;
+    uint32_t first, last;
+    uint32_t group; // around it; for a wall, around its frame
+    uint8_t kind;
+} Item;
+
+typedef struct {
+    uint32_t first, last; // ranks
+    float min_width, min_height;
+    double top, bottom;
+} Frame;
+
+// The parts of the gap between two ranks, from the top.
+typedef enum {
+    ZONE_TURN_UP,   // a back edge leaves the box above for its lane
+    ZONE_FLOW,      // below the frames that end, above those that begin
+    ZONE_TURN_DOWN, // a back edge leaves its lane for the box below
+    ZONE_COUNT
+} Zone;
+
+// The part of an edge within one gap, between boxes or lanes.
+typedef struct {
+    uint32_t from, to; // items
+    uint32_t gap;      // lies below the rank of this number
+    uint32_t value;
+    double from_x, to_x, y;
+    uint8_t zone;
+    bool is_straight; // its ends are aligned
+} Hop;
+
+typedef struct {
+    uint32_t from, to; // boxes
+    uint32_t value;    // the same for edges that share a trunk
+    uint32_t first_hop, last_hop;
+    bool is_feedback;
+} Arc;
+
+typedef struct {
+    float rank_gap, box_gap, edge_gap;
+    float left, top, padding; // inside a frame; `padding` is for the other two sides
+} Spacing;
+
+// Rank 0 and the last rank are empty, so that back edges have a gap to turn in.
+typedef struct {
+    Arena *arena;
+    Spacing spacing;
+    Item *items; // boxes, then the walls of each group but the root, then lanes
+    Nest *nest;
+    Frame *frames;
+    Arc *arcs;
+    Hop *hops; // by gap, and within a gap by value
+    uint32_t box_count, item_count, group_count, arc_count, value_count, hop_count, rank_count;
+    uint32_t *gap_start; // the first hop of each gap
+    uint32_t *position;  // of each item in one order that holds, left to right, in every rank
+    double *rank_top;
+    double width, height;
+} Drawing;
+
+static inline uint32_t left_wall(const Drawing *drawing, uint32_t group) {
+    return drawing->box_count + 2 * (group - 1);
+}
+
+// The phases, in order.
+bool *drawing_find_back_arcs(Arena *arena, const Drawing *drawing); // cycles.c
+void drawing_rank(Drawing *drawing);                                // rank.c
+void drawing_add_lanes(Drawing *drawing);                           // lanes.c
+void drawing_order(Drawing *drawing);                               // order.c
+void drawing_align(Drawing *drawing);                               // align.c
+void drawing_place(Drawing *drawing);                               // place.c
+void drawing_set_ports(Drawing *drawing);                           // ports.c
+void drawing_stack(Drawing *drawing);                               // stack.c
+
+// Gives each hop of one gap and zone its track, counted from 0 at the top, as `y`. Returns how
+// many tracks there are.
+typedef struct Tracks Tracks;
+Tracks *tracks_new(Arena *arena, const Drawing *drawing);
+uint32_t tracks_assign(Tracks *tracks, uint32_t gap, Zone zone);

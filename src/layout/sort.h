@@ -1,0 +1,44 @@
+// The two sorts that the layout is made of.
+#pragma once
+
+#include "base/arena.h"
+
+// Indexes by key: those of key k are members[start[k]] up to members[start[k + 1]].
+typedef struct {
+    uint32_t *start, *members;
+} Buckets;
+
+// Sorts the indexes below `count` by keys that lie `stride` bytes apart, keeping their order
+// within a key. Those whose key is NNL_NONE are left out.
+Buckets buckets_make(Arena *arena, const uint32_t *keys, size_t stride, uint32_t count,
+                     uint32_t key_count);
+
+#define BUCKETS_BY(arena, items, field, count, key_count)                                          \
+    buckets_make(arena, (count) ? &(items)->field : NULL, sizeof *(items), count, key_count)
+
+static inline uint32_t bucket_size(Buckets buckets, uint32_t key) {
+    return buckets.start[key + 1] - buckets.start[key];
+}
+
+static inline uint32_t *bucket_members(Buckets buckets, uint32_t key) {
+    return buckets.members + buckets.start[key];
+}
+
+typedef struct {
+    double key;
+    uint32_t tie, index;
+} Keyed;
+
+// By `key`, then by `tie`. Fastest when they are nearly in order.
+void keyed_sort(Keyed *items, size_t count);
+
+static inline uint32_t min_u32(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+static inline uint32_t max_u32(uint32_t a, uint32_t b) {
+    return a > b ? a : b;
+}
+
+// `count` times NNL_NONE.
+uint32_t *indexes_unset(Arena *arena, size_t count);

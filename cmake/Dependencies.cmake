@@ -10,7 +10,11 @@ function(link_packages target)
 endfunction()
 
 link_packages(core_dependencies json-c expat libarchive libdeflate liblzf libseccomp zlib)
-link_packages(engine_dependencies libmicrohttpd cairo libpcre2-8)
+link_packages(engine_dependencies libmicrohttpd libpcre2-8)
+# cairo is loaded when a picture needs it, so only its headers count here.
+pkg_check_modules(cairo REQUIRED QUIET cairo)
+target_include_directories(engine_dependencies SYSTEM INTERFACE ${cairo_INCLUDE_DIRS})
+target_link_libraries(engine_dependencies INTERFACE ${CMAKE_DL_LIBS})
 target_link_libraries(core_dependencies INTERFACE Threads::Threads m)
 
 # Programs link libhdf5 statically where they can: the shared one loads 35 libraries at each start.

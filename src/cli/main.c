@@ -9,6 +9,7 @@
     X(find) \
     X(tensors) \
     X(extract) \
+    X(render) \
     X(check) \
     /* X(name) for `const Command name_command`, in the order of the help */
 // clang-format on

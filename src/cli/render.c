@@ -1,0 +1,96 @@
+#include <math.h>
+
+#include "cli/command.h"
+#include "scene/picture.h"
+
+typedef enum { AS_SVG, AS_PNG, AS_PDF, AS_JSON, AS_COUNT } Kind;
+
+static const char *const extensions[AS_COUNT] = {"svg", "png", "pdf", "json"};
+
+static Kind kind_of(const char *path) {
+    Kind kind = 0;
+    while (kind < AS_COUNT && !(strchr(path, '.') &&
+                                str_is_nocase(str_after_last(str(path), '.'), extensions[kind]))) {
+        kind++;
+    }
+    return kind;
+}
+
+static const char *look_up(const void *call, const char *name) {
+    return call_option(call, name);
+}
+
+static bool write_png(Out *out, const Scene *scene, bool dark, Error *error) {
+    double scale;
+    if (!picture_png(out, scene, dark, &scale, error)) {
+        return false;
+    }
+    if (scale < 1) {
+        report_note(
+            "the picture is %.0f×%.0f px, too large for PNG, so it is scaled down to %.2g%%; "
+            "SVG and PDF keep all detail",
+            scene->width, scene->height, fmin(scale * 100, 99));
+    }
+    return true;
+}
+
+static bool write_picture(Out *out, Kind kind, const Model *model, const SceneOptions *options,
+                          Error *error) {
+    const Outline *outline = outline_build(out->arena, model, options->graph);
+    const bool *open = scene_opening(out->arena, outline, options);
+    const Scene *scene = scene_build(out->arena, outline, open, options);
+    switch (kind) {
+    case AS_PNG:
+        return write_png(out, scene, options->dark, error);
+    case AS_PDF:
+        return picture_pdf(out, scene, options->dark, error);
+    case AS_JSON:
+        picture_geometry(out, scene);
+        return true;
+    default:
+        picture_svg(out, scene, options->dark);
+        return true;
+    }
+}
+
+static int run(Call *call) {
+    const char *path = call_option(call, "output");
+    if (!path || kind_of(path) == AS_COUNT) {
+        return report_trouble(
+            "render needs -o and a name that ends in .svg, .png, .pdf, .html or .json");
+    }
+    const Model *model = call_open(call, call->operands[0]);
+    if (!model) {
+        return EXIT_TROUBLE;
+    }
+    SceneOptions options = {0};
+    Error error;
+    if (!scene_options_read(&options, model, look_up, call, &error)) {
+        return report_trouble("%s", error.message);
+    }
+    Save *save = call_save(call, path);
+    if (!save) {
+        return EXIT_TROUBLE;
+    }
+    if (!write_picture(save_out(save), kind_of(path), model, &options, &error)) {
+        return report_trouble("%s: %s", path, error.message);
+    }
+    return call_save_finish(call, save) ? EXIT_DONE : EXIT_TROUBLE;
+}
+
+const Command render_command = {
+    .name = "render",
+    .operands = "FILE -o OUT",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "draw the graph to SVG, PNG, PDF, HTML or JSON",
+    .description =
+        "Draws what the viewer shows, without a browser. A small model is drawn whole, and a\n"
+        "large one folded to an overview. The ending of OUT chooses the kind of file: .svg,\n"
+        ".png, .pdf, .html (one page to pan, zoom and search) or .json (boxes and edges).",
+    .examples = "nnlens render model.h5 -o model.svg\n"
+                "nnlens render model.xml -o block.png --open 'model.layers.0*' --theme dark\n"
+                "nnlens render model.xml -o cost.pdf --expand --color cost",
+    .options =
+        (const Option[]){{"output", 'o', "OUT", "the file to write"}, SCENE_OPTION_ROWS, {0}},
+    .run = run};

@@ -1,0 +1,209 @@
+#include "scene/scopes.h"
+
+#define MAX_SCOPE_DEPTH 24
+
+typedef struct {
+    Arena *arena;
+    const Flow *flow;
+    Scopes scopes;
+    Map by_path;
+} Finder;
+
+#define each_host(n, flow)                                                                         \
+    for (uint32_t n = 0; (n) < (flow)->graph->node_count; (n)++)                                   \
+        if (!flow_is_constant(flow, n))
+
+// ---- What the names say ----
+
+// A dot before a last number, as in "input.3", only tells equal names apart.
+static bool separates(Str name, size_t at) {
+    if (at == 0 || at + 1 == name.size || (name.data[at] != '/' && name.data[at] != '.')) {
+        return false;
+    }
+    char before = name.data[at - 1];
+    const char *rest = name.data + at + 1;
+    return before != '/' && before != '.' &&
+           (name.data[at] == '/' || rest[strspn(rest, "0123456789")] != '\0');
+}
+
+static uint32_t scope_at(const Finder *finder, Str path) {
+    return (uint32_t)(uintptr_t)map_get(&finder->by_path, path);
+}
+
+static uint32_t scope_of_name(Finder *finder, Str name) {
+    size_t ends[MAX_SCOPE_DEPTH];
+    size_t depth = 0;
+    for (size_t at = 0; at < name.size && depth < MAX_SCOPE_DEPTH; at++) {
+        if (separates(name, at)) {
+            ends[depth++] = at;
+        }
+    }
+    size_t known = depth;
+    uint32_t scope = 0;
+    while (known > 0 && !(scope = scope_at(finder, str_slice(name, 0, ends[known - 1])))) {
+        known--;
+    }
+    for (; known < depth; known++) {
+        Str path = str_slice(name, 0, ends[known]);
+        vec_push(finder->arena, &finder->scopes.all, (Scope){path, scope, (uint32_t)known + 1});
+        scope = (uint32_t)finder->scopes.all.count - 1;
+        map_put(finder->arena, &finder->by_path, path, (void *)(uintptr_t)scope);
+    }
+    return scope;
+}
+
+static void read_names(Finder *finder) {
+    const Node *nodes = finder->flow->graph->nodes;
+    each_host(n, finder->flow) {
+        finder->scopes.of_node[n] = scope_of_name(finder, str(nodes[n].name));
+    }
+    // "conv" belongs with "conv/bias_add".
+    each_host(n, finder->flow) {
+        uint32_t namesake = scope_at(finder, str(nodes[n].name));
+        finder->scopes.of_node[n] = namesake ? namesake : finder->scopes.of_node[n];
+    }
+}
+
+// ---- What the edges say ----
+
+static uint32_t common_scope(const Scope *scopes, uint32_t a, uint32_t b) {
+    while (a != b) {
+        if (scopes[a].depth > scopes[b].depth) {
+            a = scopes[a].parent;
+        } else {
+            b = scopes[b].parent;
+        }
+    }
+    return a;
+}
+
+// The earlier node that feeds this input, or NNL_NONE.
+static uint32_t feeder(const Flow *flow, uint32_t node, uint32_t input) {
+    uint32_t from = flow_producer(flow, flow->graph->nodes[node].inputs[input].value);
+    return from != NNL_NONE && flow->position[from] < flow->position[node] ? from : NNL_NONE;
+}
+
+// Hands the members of each marked scope to the scope around it.
+static void dissolve(Finder *finder, const bool *marked) {
+    Scope *scopes = finder->scopes.all.items;
+    for (size_t s = 1; s < finder->scopes.all.count; s++) {
+        uint32_t parent = scopes[s].parent;
+        scopes[s].parent = marked[parent] ? scopes[parent].parent : parent;
+        scopes[s].depth = scopes[scopes[s].parent].depth + 1;
+    }
+    each_host(n, finder->flow) {
+        uint32_t *scope = &finder->scopes.of_node[n];
+        *scope = marked[*scope] ? scopes[*scope].parent : *scope;
+    }
+}
+
+typedef struct {
+    uint64_t nodes, edges; // with both ends inside
+    uint32_t first, last;  // among the hosts, in order
+} Extent;
+
+static void extend(Extent *extent, Extent by) {
+    if (by.nodes > 0) {
+        extent->first = extent->nodes > 0 && extent->first < by.first ? extent->first : by.first;
+        extent->last = extent->last > by.last ? extent->last : by.last;
+    }
+    extent->nodes += by.nodes;
+    extent->edges += by.edges;
+}
+
+// Names such as "tf.math.add" start alike without being one part of the model: their nodes are
+// neither joined nor near each other.
+static void drop_scattered(Finder *finder) {
+    const Flow *flow = finder->flow;
+    const Scope *scopes = finder->scopes.all.items;
+    const uint32_t *of_node = finder->scopes.of_node;
+    Extent *extents = NEW_ARRAY(finder->arena, Extent, finder->scopes.all.count);
+    for (uint32_t at = 0, place = 0; at < flow->graph->node_count; at++) {
+        uint32_t n = flow->order[at];
+        if (flow_is_constant(flow, n)) {
+            continue;
+        }
+        extend(&extents[of_node[n]], (Extent){1, 0, place, place});
+        place++;
+        for (uint32_t i = 0; i < flow->graph->nodes[n].input_count; i++) {
+            uint32_t from = feeder(flow, n, i);
+            if (from != NNL_NONE) {
+                extents[common_scope(scopes, of_node[from], of_node[n])].edges++;
+            }
+        }
+    }
+    bool *scattered = NEW_ARRAY(finder->arena, bool, finder->scopes.all.count);
+    for (size_t s = finder->scopes.all.count; s-- > 1;) {
+        Extent extent = extents[s];
+        scattered[s] =
+            2 * extent.edges < extent.nodes && 2 * extent.nodes <= extent.last - extent.first + 1;
+        extend(&extents[scopes[s].parent], extent);
+    }
+    dissolve(finder, scattered);
+}
+
+// Converters add nodes with names such as "Reshape_512". One that lies between two members of a
+// scope joins it, or the flow would leave the folded scope and come back.
+static void adopt_strays(Finder *finder) {
+    const Flow *flow = finder->flow;
+    const Graph *graph = flow->graph;
+    const Scope *scopes = finder->scopes.all.items;
+    uint32_t *of_node = finder->scopes.of_node;
+    uint32_t *leads_to = NEW_ARRAY(finder->arena, uint32_t, graph->node_count);
+    memset(leads_to, 0xFF, graph->node_count * sizeof *leads_to);
+    for (uint32_t at = graph->node_count; at-- > 0;) {
+        uint32_t n = flow->order[at];
+        if (leads_to[n] == NNL_NONE ||
+            common_scope(scopes, leads_to[n], of_node[n]) != of_node[n]) {
+            leads_to[n] = of_node[n];
+        }
+        for (uint32_t i = 0; i < graph->nodes[n].input_count; i++) {
+            uint32_t from = feeder(flow, n, i);
+            if (from != NNL_NONE) {
+                leads_to[from] = leads_to[from] == NNL_NONE
+                                     ? leads_to[n]
+                                     : common_scope(scopes, leads_to[from], leads_to[n]);
+            }
+        }
+    }
+    for (uint32_t at = 0; at < graph->node_count; at++) {
+        uint32_t n = flow->order[at];
+        for (uint32_t i = 0; i < graph->nodes[n].input_count; i++) {
+            uint32_t from = feeder(flow, n, i);
+            uint32_t around =
+                from == NNL_NONE ? 0 : common_scope(scopes, of_node[from], leads_to[n]);
+            of_node[n] = scopes[around].depth > scopes[of_node[n]].depth ? around : of_node[n];
+        }
+    }
+}
+
+// A scope with one member, or around the whole graph, says nothing.
+static void drop_trivial(Finder *finder) {
+    size_t count = finder->scopes.all.count;
+    uint32_t *members = NEW_ARRAY(finder->arena, uint32_t, count);
+    uint32_t *nodes = NEW_ARRAY(finder->arena, uint32_t, count);
+    bool *trivial = NEW_ARRAY(finder->arena, bool, count);
+    each_host(n, finder->flow) {
+        members[finder->scopes.of_node[n]]++;
+        nodes[finder->scopes.of_node[n]]++;
+    }
+    for (size_t s = count; s-- > 1;) {
+        uint32_t parent = finder->scopes.all.items[s].parent;
+        members[parent] += members[s] > 0;
+        nodes[parent] += nodes[s];
+        trivial[s] = members[s] < 2 || nodes[s] == finder->flow->host_count;
+    }
+    dissolve(finder, trivial);
+}
+
+Scopes scopes_find(Arena *arena, const Flow *flow) {
+    Finder finder = {arena, flow, {.of_node = NEW_ARRAY(arena, uint32_t, flow->graph->node_count)}};
+    vec_push(arena, &finder.scopes.all, (Scope){STR("")});
+    read_names(&finder);
+    if (finder.scopes.all.count > 1) {
+        drop_scattered(&finder);
+        adopt_strays(&finder);
+        drop_trivial(&finder);
+    }
+    return finder.scopes;
+}

@@ -64,6 +64,9 @@ sources_in(cli_sources cli)
 add_executable(nnlens ${cli_sources})
 target_link_libraries(nnlens PRIVATE engine)
 
+add_executable(layout_driver EXCLUDE_FROM_ALL bench/layout/driver.c)
+target_link_libraries(layout_driver PRIVATE engine)
+
 include(cmake/Install.cmake)
 
 if(NNLENS_TESTS)

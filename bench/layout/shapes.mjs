@@ -1,0 +1,43 @@
+// Graphs that are hard on a layered layout, each made for any number of boxes.
+
+/** @typedef {import('./engines.mjs').Graph} Graph */
+
+/**
+ * @param {number} count
+ * @param {(box: number, below: (limit: number) => number) => number[]} inputsOf
+ * @returns {Graph}
+ */
+function graphOf(count, inputsOf) {
+  let seed = 1;
+  /** @param {number} limit */
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  const nodes = Array.from({ length: count }, () => ({ width: 80 + 2 * below(30), height: 30 }));
+  const edges = nodes.flatMap((_, to) =>
+    inputsOf(to, below).filter((from) => from >= 0 && from < count).map((from) => ({ from, to })));
+  return { nodes, edges };
+}
+
+/** @type {(count: number, first: number) => number[]} */
+const range = (count, first) => Array.from({ length: count }, (_, i) => first + i);
+
+/** @type {Record<string, (count: number) => Graph>} */
+export const SHAPES = {
+  chain: (count) => graphOf(count, (i) => [i - 1]),
+  'fan out and in': (count) => graphOf(count, (i) => (i < count - 1 ? [i > 0 ? 0 : -1] : range(count - 2, 1))),
+  'square grid': (count) => {
+    const side = Math.round(Math.sqrt(count));
+    return graphOf(count, (i) => [i - side, i % side ? i - 1 : -1]);
+  },
+  'dense mesh, 10 wide': (count) => graphOf(count, (i) => range(10, i - (i % 10) - 10)),
+  'random mesh, 100 wide': (count) =>
+    graphOf(count, (i, below) => range(3, 0).map(() => i - (i % 100) - 100 + below(100))),
+  'skips of two cells': (count) => graphOf(count, (i) => [i - 1, i % 4 ? -1 : i - 8]),
+  'long random skips': (count) => graphOf(count, (i, below) => [i - 1, i ? below(i) : -1]),
+  'random cycles': (count) => graphOf(count, (i, below) => [i - 1, i + below(40) - 20]),
+  'loose pairs': (count) => graphOf(count, (i) => [i % 2 ? i - 1 : -1]),
+  'each box a frame deeper': (count) => {
+    const { nodes, edges } = graphOf(count, (i) => [i - 1, i > 1 ? 0 : -1]);
+    const frames = nodes.map((_, i) => ({ frame: i ? i - 1 : null }));
+    return { nodes: nodes.map((node, frame) => ({ ...node, frame })), edges, frames };
+  },
+};

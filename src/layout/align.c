@@ -7,9 +7,8 @@
 
 typedef struct {
     uint32_t above; // boxes in its block, down to itself
-    uint32_t below; // boxes on the longest path from it
     uint32_t inputs, outputs;
-    uint32_t onward;   // the item that it is aligned with below
+    uint32_t below;    // the item that it is aligned with below
     bool is_continued; // aligned with one above
 } Reach;
 
@@ -21,20 +20,6 @@ typedef struct {
     Keyed *keyed;
     uint32_t *seen;
 } Aligner;
-
-static void measure_paths(const Drawing *drawing, Reach *reach) {
-    for (uint32_t item = 0; item < drawing->item_count; item++) {
-        reach[item].above = reach[item].below = item < drawing->box_count;
-        reach[item].onward = NNL_NONE;
-    }
-    for (uint32_t i = drawing->hop_count; i-- > 0;) {
-        const Hop *hop = &drawing->hops[i];
-        if (hop->zone == ZONE_FLOW) {
-            uint32_t length = reach[hop->to].below + (hop->from < drawing->box_count);
-            reach[hop->from].below = max_u32(reach[hop->from].below, length);
-        }
-    }
-}
 
 static bool can_be_straight(const Aligner *aligner, const Hop *hop) {
     const Drawing *drawing = aligner->drawing;
@@ -66,7 +51,8 @@ static uint32_t list_candidates(Aligner *aligner, uint32_t gap) {
         const Reach *to = &reach[hop->to];
         double off_centre = fabs(2.0 * aligner->seen[2 * hop->from]++ + 1 - from->outputs) +
                             fabs(2.0 * aligner->seen[2 * hop->to + 1]++ + 1 - to->inputs);
-        aligner->keyed[i].key = -(double)(from->above + to->below) - 1 / (2 + off_centre);
+        aligner->keyed[i].key =
+            -(double)(from->above + drawing->items[hop->to].onward) - 1 / (2 + off_centre);
         aligner->keyed[i].tie = i;
     }
     keyed_sort(aligner->keyed, count);
@@ -79,8 +65,8 @@ static bool crosses_taken(const Aligner *aligner, const Hop *hop, bool rightward
     if (beside == NNL_NONE) {
         return false;
     }
-    uint32_t onward = aligner->reach[aligner->front.item_at[beside]].onward;
-    return (position[onward] < position[hop->to]) == rightwards;
+    uint32_t below = aligner->reach[aligner->front.item_at[beside]].below;
+    return (position[below] < position[hop->to]) == rightwards;
 }
 
 static void align_gap(Aligner *aligner, uint32_t gap) {
@@ -90,10 +76,10 @@ static void align_gap(Aligner *aligner, uint32_t gap) {
         Hop *hop = &drawing->hops[aligner->keyed[i].index];
         Reach *from = &aligner->reach[hop->from];
         Reach *to = &aligner->reach[hop->to];
-        if (from->onward == NNL_NONE && !to->is_continued && !crosses_taken(aligner, hop, false) &&
+        if (from->below == NNL_NONE && !to->is_continued && !crosses_taken(aligner, hop, false) &&
             !crosses_taken(aligner, hop, true)) {
             hop->is_straight = to->is_continued = true;
-            from->onward = hop->to;
+            from->below = hop->to;
             to->above += from->above;
             positions_add(&aligner->taken, drawing->position[hop->from]);
         }
@@ -114,7 +100,9 @@ void drawing_align(Drawing *drawing) {
         .keyed = NEW_ARRAY(scratch, Keyed, drawing->hop_count),
         .seen = NEW_ARRAY(scratch, uint32_t, 2 * (size_t)drawing->item_count),
     };
-    measure_paths(drawing, aligner.reach);
+    for (uint32_t item = 0; item < drawing->item_count; item++) {
+        aligner.reach[item] = (Reach){.above = item < drawing->box_count, .below = NNL_NONE};
+    }
     for (uint32_t rank = 0; rank < drawing->rank_count; rank++) {
         front_enter(&aligner.front, rank);
         front_leave(&aligner.front, rank);

@@ -16,9 +16,10 @@ typedef enum {
 // Something that has one x, in every rank from `first` to `last`.
 typedef struct {
     double x; // of its middle
-    float width, height;
+    float width, height, label_width;
     uint32_t first, last;
-    uint32_t group; // around it; for a wall, around its frame
+    uint32_t group;  // around it; for a wall, around its frame
+    uint32_t onward; // boxes on the longest path from it
     uint8_t kind;
 } Item;
 
@@ -43,6 +44,7 @@ typedef struct {
     uint32_t value;
     double from_x, to_x, y;
     uint8_t zone;
+    bool is_main;     // on a longest path
     bool is_straight; // its ends are aligned
 } Hop;
 
@@ -54,7 +56,7 @@ typedef struct {
 } Arc;
 
 typedef struct {
-    float rank_gap, box_gap, edge_gap;
+    float rank_gap, box_gap, edge_gap, label_height;
     float left, top, padding; // inside a frame; `padding` is for the other two sides
 } Spacing;
 

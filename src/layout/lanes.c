@@ -113,6 +113,31 @@ static void sort_hops(Arena *scratch, const Cutter *cutter) {
     }
 }
 
+static void find_main_paths(Arena *scratch, Drawing *drawing) {
+    Item *items = drawing->items;
+    uint32_t longest = 0;
+    for (uint32_t box = 0; box < drawing->box_count; box++) {
+        items[box].onward = 1;
+    }
+    for (uint32_t i = drawing->hop_count; i-- > 0;) {
+        const Hop *hop = &drawing->hops[i];
+        if (hop->zone == ZONE_FLOW) {
+            uint32_t length = items[hop->to].onward + (hop->from < drawing->box_count);
+            items[hop->from].onward = max_u32(items[hop->from].onward, length);
+            longest = max_u32(longest, length);
+        }
+    }
+    uint32_t *before = NEW_ARRAY(scratch, uint32_t, drawing->item_count);
+    for (uint32_t i = 0; i < drawing->hop_count; i++) {
+        Hop *hop = &drawing->hops[i];
+        if (hop->zone == ZONE_FLOW) {
+            uint32_t length = before[hop->from] + (hop->from < drawing->box_count);
+            before[hop->to] = max_u32(before[hop->to], length);
+            hop->is_main = length + items[hop->to].onward == longest;
+        }
+    }
+}
+
 void drawing_add_lanes(Drawing *drawing) {
     Arena *scratch = arena_new(drawing->arena);
     Buckets values =
@@ -124,5 +149,6 @@ void drawing_add_lanes(Drawing *drawing) {
         cut_value(&cutter, bucket_members(values, value), bucket_size(values, value));
     }
     sort_hops(scratch, &cutter);
+    find_main_paths(scratch, drawing);
     arena_free(scratch);
 }

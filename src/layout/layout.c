@@ -52,6 +52,7 @@ static void add_boxes_and_groups(Job *job, uint32_t island, Drawing *drawing) {
         job->local_box[boxes[i]] = i;
         add_box(job, drawing, (Rect){0, 0, box->width, box->height},
                 local_group(job, island, box->group));
+        drawing->items[i].label_width = job->input->horizontal ? 0 : box->label_width;
     }
     for (uint32_t i = 1; i < drawing->group_count; i++) {
         if (has_pack(job, island, groups[i - 1])) {
@@ -96,7 +97,7 @@ static Drawing read_island(Job *job, uint32_t island) {
     float titled = input->group_padding + input->group_header;
     Drawing drawing = {
         .arena = arena,
-        .spacing = {input->rank_gap, input->box_gap, input->edge_gap,
+        .spacing = {input->rank_gap, input->box_gap, input->edge_gap, input->label_height,
                     .left = input->horizontal ? titled : input->group_padding,
                     .top = input->horizontal ? input->group_padding : titled,
                     .padding = input->group_padding},

@@ -6,13 +6,14 @@
 
 typedef struct {
     float width, height;
-    uint32_t group; // the innermost group around it, or NNL_NONE
+    uint32_t group;    // the innermost group around it, or NNL_NONE
+    float label_width; // top down: room kept clear under it, rightwards from its middle
 } LayoutBox;
 
 // A frame around boxes and other groups. Nothing else lies inside it; edges may cross it.
 typedef struct {
     uint32_t parent; // an earlier group, or NNL_NONE
-    float min_width; // for its title
+    float min_width; // for its title, at the top left; top down, edges enter beside it
 } LayoutGroup;
 
 // Edges from one box with the same `source` carry one value: they are one trunk with branches.
@@ -34,6 +35,7 @@ typedef struct {
     float edge_gap;      // between an edge and its neighbour
     float group_padding; // between a frame and what is inside
     float group_header;  // more room at the top of a frame
+    float label_height;  // of the room under a box that has a `label_width`
 } LayoutInput;
 
 // Doubles, because a large graph is millions of pixels long.

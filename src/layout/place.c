@@ -7,6 +7,7 @@
 
 #define HOP_WEIGHT 2
 #define FRAME_WEIGHT 3
+#define CLEARED_TITLE 200 // a longer one would cost more room than it is worth
 
 typedef struct {
     Arena *arena;
@@ -59,9 +60,10 @@ static void keep_apart(Placer *placer, uint32_t left_item, uint32_t right_item) 
     }
     const Item *left = &placer->drawing->items[left_item];
     const Item *right = &placer->drawing->items[right_item];
+    double distance =
+        (left->width + right->width) / 2.0 + clearance(&placer->drawing->spacing, left, right);
     Constraint apart = {placer->block_of[left_item], placer->block_of[right_item],
-                        whole_pixels((left->width + right->width) / 2.0 +
-                                     clearance(&placer->drawing->spacing, left, right))};
+                        whole_pixels(fmax(distance, left->label_width))};
     uint32_t *latest[] = {&placer->latest_right[apart.tail], &placer->latest_left[apart.head]};
     for (size_t i = 0; i < COUNT_OF(latest); i++) {
         Constraint *known =
@@ -114,6 +116,38 @@ static void tighten_frames(Placer *placer) {
     }
 }
 
+static void note_entry(const Drawing *drawing, uint32_t *leftmost, uint32_t group, uint32_t item) {
+    if (drawing->items[item].first == drawing->frames[group].first &&
+        (leftmost[group] == NNL_NONE ||
+         drawing->position[item] < drawing->position[leftmost[group]])) {
+        leftmost[group] = item;
+    }
+}
+
+// Edges that come in through the top of a frame pass to the right of its title.
+static void clear_titles(Placer *placer) {
+    const Drawing *drawing = placer->drawing;
+    uint32_t *leftmost = indexes_unset(placer->arena, drawing->group_count);
+    for (uint32_t i = 0; i < drawing->hop_count; i++) {
+        const Hop *hop = &drawing->hops[i];
+        if (hop->zone == ZONE_FLOW) {
+            note_entry(drawing, leftmost, drawing->items[hop->to].group, hop->to);
+        }
+    }
+    for (uint32_t group = drawing->group_count; group-- > 1;) {
+        double title = drawing->frames[group].min_width;
+        if (leftmost[group] == NNL_NONE) {
+            continue;
+        }
+        note_entry(drawing, leftmost, drawing->nest[group].parent, leftmost[group]);
+        if (title <= CLEARED_TITLE) {
+            vec_push(placer->arena, &placer->constraints,
+                     (Constraint){placer->block_of[left_wall(drawing, group)],
+                                  placer->block_of[leftmost[group]], whole_pixels(title)});
+        }
+    }
+}
+
 void drawing_place(Drawing *drawing) {
     Arena *scratch = arena_new(drawing->arena);
     Placer placer = {scratch, drawing, indexes_unset(scratch, drawing->item_count)};
@@ -123,6 +157,7 @@ void drawing_place(Drawing *drawing) {
     separate_neighbours(&placer);
     attract_ends(&placer);
     tighten_frames(&placer);
+    clear_titles(&placer);
     const int64_t *xs = simplex_solve(scratch, placer.variable_count, &placer.constraints);
     double left = INFINITY;
     for (uint32_t i = 0; i < drawing->item_count; i++) {
@@ -131,7 +166,7 @@ void drawing_place(Drawing *drawing) {
     for (uint32_t i = 0; i < drawing->item_count; i++) {
         Item *item = &drawing->items[i];
         item->x = (double)xs[placer.block_of[i]] - left;
-        drawing->width = fmax(drawing->width, item->x + item->width / 2.0);
+        drawing->width = fmax(drawing->width, item->x + fmax(item->width / 2.0, item->label_width));
     }
     arena_free(scratch);
 }

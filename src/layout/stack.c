@@ -4,7 +4,7 @@
 #include <math.h>
 
 #define ARROW_ROOM 14.0 // between the last track and a box
-#define TURN_ROOM 10.0  // between a box and the first track of the back edges that leave it
+#define TURN_ROOM 10.0  // between a box or frame and a track below it
 #define TRACK_PITCH 6.0
 #define ROOMY_TRACKS 32 // more than these move closer together
 
@@ -64,7 +64,9 @@ static double lay_boxes(const Stacker *stacker, uint32_t rank, double y) {
     for (uint32_t i = stacker->boxes.start[rank]; i < stacker->boxes.start[rank + 1]; i++) {
         const Item *box = &drawing->items[stacker->boxes.members[i]];
         Frame *frame = &drawing->frames[box->group];
-        frame->bottom = fmax(frame->bottom, y + box->height);
+        double label = box->label_width > 0 ? drawing->spacing.label_height : 0;
+        frame->bottom =
+            fmax(frame->bottom, y + box->height + fmax(0, label - drawing->spacing.padding));
         bottom = fmax(bottom, y + box->height);
     }
     return ceil(bottom);
@@ -85,12 +87,14 @@ static double close_frames(const Stacker *stacker, uint32_t rank, double y, doub
     return ceil(fmax(y, turns));
 }
 
-// Tracks lie low in the gap, which leaves its top to the labels.
-static double lay_flow(const Stacker *stacker, uint32_t gap, double y) {
-    double rank_gap = stacker->drawing->spacing.rank_gap;
-    double arrow_room = fmin(ARROW_ROOM, floor(rank_gap / 2));
-    return fmax(y + rank_gap,
-                lay_tracks(stacker, gap, ZONE_FLOW, y + rank_gap - arrow_room) + arrow_room);
+// Tracks lie low in the gap, which leaves its top to the labels. Frames take their padding from
+// the gap, as far as that leaves room for the tracks.
+static double lay_flow(const Stacker *stacker, uint32_t gap, double y, double boxes_bottom) {
+    const Spacing *spacing = &stacker->drawing->spacing;
+    double arrow_room = fmin(ARROW_ROOM, floor(spacing->rank_gap / 2));
+    double first = fmax(boxes_bottom + spacing->rank_gap - arrow_room, y + TURN_ROOM);
+    double last = lay_tracks(stacker, gap, ZONE_FLOW, first);
+    return fmax(fmax(boxes_bottom + spacing->rank_gap, y + arrow_room), last + arrow_room);
 }
 
 void drawing_stack(Drawing *drawing) {
@@ -109,11 +113,12 @@ void drawing_stack(Drawing *drawing) {
     measure_headroom(&stacker);
     drawing->rank_top = NEW_ARRAY(drawing->arena, double, rank_count);
     double y = 0;
+    double boxes_bottom = 0;
     for (uint32_t rank = 1; rank + 1 < rank_count; rank++) {
-        y = rank > 1 ? lay_flow(&stacker, rank - 1, y) : y;
+        y = rank > 1 ? lay_flow(&stacker, rank - 1, y, boxes_bottom) : y;
         y = open_frames(&stacker, rank, y);
         y = fmax(y, lay_tracks(&stacker, rank - 1, ZONE_TURN_DOWN, y) + ARROW_ROOM);
-        y = lay_boxes(&stacker, rank, y);
+        y = boxes_bottom = lay_boxes(&stacker, rank, y);
         y = close_frames(&stacker, rank, y,
                          lay_tracks(&stacker, rank, ZONE_TURN_UP, y + TURN_ROOM));
     }

@@ -3,6 +3,7 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // From this size on an allocation has a block of its own, and can grow in place. Sanitizers see
 // overruns only between blocks, so there every allocation has one.
@@ -12,7 +13,9 @@
 #define OWN_BLOCK_SIZE 8192
 #endif
 #define FIRST_CHUNK_SIZE ((size_t)16 << 10)
-#define MAX_CHUNK_SIZE ((size_t)1 << 20)
+#define MAX_SMALL_CHUNK_SIZE ((size_t)512 << 10)
+#define LARGE_CHUNK_SIZE ((size_t)16 << 20)
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
 #define ALIGNMENT 8
 
 // A member of a doubly linked list, so that it can leave from the middle.
@@ -121,6 +124,20 @@ void arena_defer(Arena *arena, void (*release)(void *resource), void *resource) 
     arena->spare.release = NULL;
 }
 
+// Once an arena has grown large, page faults are much of what filling it costs.
+static void new_chunk(Arena *arena) {
+    size_t size = arena->chunk_size ? arena->chunk_size : FIRST_CHUNK_SIZE;
+    arena->chunk_size = size < MAX_SMALL_CHUNK_SIZE ? size * 2 : LARGE_CHUNK_SIZE;
+    arena->room = new_block(arena, size);
+    arena->room_size = size;
+    if (size == LARGE_CHUNK_SIZE) {
+        size_t skipped = -(uintptr_t)arena->room % HUGE_PAGE_SIZE;
+        arena->room += skipped;
+        arena->room_size -= skipped;
+        madvise(arena->room, arena->room_size, MADV_HUGEPAGE);
+    }
+}
+
 void *arena_alloc(Arena *arena, size_t count, size_t item_size) {
     size_t size = total_size(count, item_size);
     if (needs_own_block(size)) {
@@ -128,10 +145,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t item_size) {
     }
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (size >= arena->room_size) {
-        size_t chunk_size = arena->chunk_size ? arena->chunk_size : FIRST_CHUNK_SIZE;
-        arena->room = new_block(arena, chunk_size);
-        arena->room_size = chunk_size;
-        arena->chunk_size = chunk_size < MAX_CHUNK_SIZE ? chunk_size * 2 : chunk_size;
+        new_chunk(arena);
     }
     arena->room += size;
     arena->room_size -= size;

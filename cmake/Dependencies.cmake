@@ -9,7 +9,7 @@ function(link_packages target)
   endforeach()
 endfunction()
 
-link_packages(core_dependencies json-c expat libarchive libdeflate liblzf libseccomp zlib)
+link_packages(core_dependencies json-c libxml-2.0 libarchive libdeflate liblzf libseccomp zlib)
 link_packages(engine_dependencies libmicrohttpd libpcre2-8)
 # cairo is loaded when a picture needs it, so only its headers count here.
 pkg_check_modules(cairo REQUIRED QUIET cairo)

@@ -6,6 +6,7 @@
 #define LIMIT_GRAPH_DEPTH 64
 #define LIMIT_PATH 4096 // of a side file, and of a group within a tree
 #define LIMIT_ARCHIVE_DEPTH 4
+#define LIMIT_XML_ATTRIBUTES 4096 // of one tag
 #define LIMIT_NODES 5000000
 #define LIMIT_VALUES 20000000
 #define LIMIT_OPERANDS 50000000

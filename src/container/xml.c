@@ -1,13 +1,21 @@
 #include "container/xml.h"
 
-#include <expat.h>
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
+#include <pthread.h>
 #include <stdalign.h>
 
 #include "base/limits.h"
 #include "base/out.h"
 
+#if LIBXML_VERSION >= 21200
+#define LIBXML_ERROR const xmlError
+#else
+#define LIBXML_ERROR xmlError
+#endif
+#define UNUSED __attribute__((unused))
+
 #define BLOCK_BYTES (64 << 10)
-#define FEED_BYTES (64 << 10)
 #define PEEK_BYTES (1 << 20) // room for a licence in a comment before the root
 
 // ---- A stack of memory, since what is dropped is always the newest ----
@@ -29,17 +37,20 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    XML_Parser parser;
+    xmlParserCtxt *parser;
+    Str unread;
+    int skipped_lines;
+    size_t equal_signs; // read since the last start tag or text
     Mark top;
     Open open[LIMIT_DEPTH];
     int depth; // how many elements are open
-    bool in_leaf, root_only;
+    bool in_leaf, root_only, failed;
     Out text;
     XmlElement *root;
     int take_depth;
     XmlTake take;
     void *context;
-    const char *refusal;
+    Error *error;
 } Reader;
 
 static Block *new_block(Arena *arena, size_t size, Block *next) {
@@ -70,52 +81,76 @@ static Str push_text(Reader *reader, Str text) {
     return (Str){copy, text.size};
 }
 
-// ---- Handlers. Expat may call one or two more after it was told to stop ----
+// ---- Handlers ----
 
-static void stop(Reader *reader, const char *refusal) {
-    reader->refusal = refusal;
-    XML_SetElementHandler(reader->parser, NULL, NULL);
-    XML_StopParser(reader->parser, XML_FALSE);
+// Keeps the first cause, and ends the input so that the parser winds up.
+static void give_up(Reader *reader, int line, int column, const char *cause) {
+    if (!reader->failed) {
+        error_set(reader->error, "line %d, column %d: %s", line + reader->skipped_lines, column,
+                  cause);
+    }
+    reader->failed = true;
+    reader->unread = STR("");
 }
 
-static void on_start(void *context, const char *tag, const char **pairs) {
+static void refuse(Reader *reader, const char *cause) {
+    give_up(reader, xmlSAX2GetLineNumber(reader->parser), xmlSAX2GetColumnNumber(reader->parser),
+            cause);
+}
+
+static const char *full_name(const Reader *reader, const xmlChar *prefix, const xmlChar *name) {
+    const xmlChar *full = prefix ? xmlDictQLookup(reader->parser->dict, prefix, name) : NULL;
+    return (const char *)(full ? full : name);
+}
+
+// Each attribute is five pointers: name, prefix, namespace, and the two ends of its value.
+static void on_start(void *context, const xmlChar *tag, const xmlChar *prefix,
+                     UNUSED const xmlChar *uri, UNUSED int namespace_count,
+                     UNUSED const xmlChar **namespaces, int count, UNUSED int defaulted,
+                     const xmlChar **fields) {
     Reader *reader = context;
     if (reader->depth == LIMIT_DEPTH) {
-        stop(reader, text_format(reader->arena, "elements are nested deeper than the limit of %d",
-                                 LIMIT_DEPTH));
+        refuse(reader, text_format(reader->arena, "elements are nested deeper than the limit of %d",
+                                   LIMIT_DEPTH));
+    }
+    if (reader->failed) {
+        xmlStopParser(reader->parser);
         return;
     }
     Mark before = reader->top;
-    size_t count = 0;
-    while (pairs[2 * count]) {
-        count++;
-    }
-    XmlElement *element = push(reader, sizeof *element + count * sizeof(XmlAttribute));
+    XmlElement *element = push(reader, sizeof *element + (size_t)count * sizeof(XmlAttribute));
     XmlAttribute *attributes = (XmlAttribute *)(element + 1);
-    for (size_t i = 0; i < count; i++) {
-        attributes[i].name = push_text(reader, str(pairs[2 * i])).data;
-        attributes[i].value = push_text(reader, str(pairs[2 * i + 1]));
+    for (int i = 0; i < count; i++, fields += 5) {
+        Str value = {(const char *)fields[3], (size_t)(fields[4] - fields[3])};
+        attributes[i] =
+            (XmlAttribute){full_name(reader, fields[1], fields[0]), push_text(reader, value)};
     }
-    *element = (XmlElement){push_text(reader, str(tag)).data, attributes, count, STR(""),
+    *element = (XmlElement){full_name(reader, prefix, tag), attributes, (size_t)count, STR(""),
                             reader->depth > 0 ? reader->open[reader->depth - 1].element : NULL};
     reader->root = reader->root ? reader->root : element;
     reader->open[reader->depth++] = (Open){element, NULL, before};
     reader->in_leaf = true;
-    reader->text.size = 0;
+    reader->text.size = reader->equal_signs = 0;
     if (reader->root_only) {
-        stop(reader, NULL);
+        reader->failed = true;
+        xmlStopParser(reader->parser);
     }
 }
 
-static void on_text(void *context, const char *text, int size) {
+static void on_text(void *context, const xmlChar *text, int size) {
     Reader *reader = context;
+    reader->equal_signs = 0;
     if (reader->in_leaf) {
-        out_bytes(&reader->text, (Str){text, (size_t)size});
+        out_bytes(&reader->text, (Str){(const char *)text, (size_t)size});
     }
 }
 
-static void on_end(void *context, const char *tag __attribute__((unused))) {
+static void on_end(void *context, UNUSED const xmlChar *tag, UNUSED const xmlChar *prefix,
+                   UNUSED const xmlChar *uri) {
     Reader *reader = context;
+    if (reader->failed) {
+        return;
+    }
     const Open *closed = &reader->open[--reader->depth];
     XmlElement *element = closed->element;
     if (reader->in_leaf && reader->text.size > 0) {
@@ -135,106 +170,152 @@ static void on_end(void *context, const char *tag __attribute__((unused))) {
     parent->last_child = element;
 }
 
-// Declared entities and default attributes are how a small document becomes a huge one.
-static void on_doctype(void *context, const char *name __attribute__((unused)),
-                       const char *system_id __attribute__((unused)),
-                       const char *public_id __attribute__((unused)), int has_declarations) {
+// Declared entities and default attributes are how a small document becomes a huge one. The parser
+// stands at the bracket that would open them.
+static void on_doctype(void *context, const xmlChar *name, UNUSED const xmlChar *public_id,
+                       UNUSED const xmlChar *system_id) {
     Reader *reader = context;
-    if (has_declarations && !reader->root_only) {
-        stop(reader, "entities and other declarations in a DOCTYPE are not supported");
+    if (*reader->parser->input->cur == '[') {
+        reader->root = NEW(reader->arena, XmlElement);
+        *reader->root = (XmlElement){text_copy(reader->arena, str((const char *)name))};
+        refuse(reader, "entities and other declarations in a DOCTYPE are not supported");
+        xmlStopParser(reader->parser);
     }
+}
+
+static void on_error(void *context, LIBXML_ERROR *error) {
+    Reader *reader = context;
+    // Writers escape control characters as "&#27;", which XML forbids; the parser drops them.
+    bool is_control = error->code == XML_ERR_INVALID_CHAR && error->int1 > 0 && error->int1 < ' ';
+    if (reader->failed || is_control ||
+        (error->level != XML_ERR_FATAL && error->code != XML_WAR_UNDECLARED_ENTITY)) {
+        return;
+    }
+    const xmlParserInput *input = reader->parser->input;
+    bool is_cut = reader->depth > 0 && reader->unread.size == 0 && input && input->cur &&
+                  !memchr(input->cur, '>', (size_t)(input->end - input->cur));
+    Str message = str(error->message);
+    Str first_line = STR("");
+    str_split(&message, '\n', &first_line);
+    give_up(reader, error->line, error->int2,
+            is_cut && error->code != XML_ERR_TAG_NAME_MISMATCH
+                ? text_format(reader->arena, "the file is cut off inside <%.100s>",
+                              reader->open[reader->depth - 1].element->tag)
+                : text_format(reader->arena, "broken XML: %.*s", STR_ARG(first_line)));
+}
+
+// The parser compares every attribute of a tag with every other, before we see any of them.
+static int on_read(void *context, char *room, int size) {
+    Reader *reader = context;
+    if (reader->equal_signs > LIMIT_XML_ATTRIBUTES) {
+        refuse(reader, text_format(reader->arena, "a tag has more than the limit of %d attributes",
+                                   LIMIT_XML_ATTRIBUTES));
+    }
+    Str piece = str_slice(reader->unread, 0, (size_t)size);
+    reader->unread = str_slice(reader->unread, piece.size, reader->unread.size);
+    memcpy(room, piece.data, piece.size);
+    // Counting starts only once a whole piece has passed with no event.
+    for (size_t i = 0; reader->equal_signs > 0 && i < piece.size; i++) {
+        reader->equal_signs += piece.data[i] == '=';
+    }
+    reader->equal_signs += reader->equal_signs == 0;
+    return (int)piece.size;
 }
 
 // ---- Parsing ----
 
 static void free_parser(void *parser) {
-    XML_ParserFree(parser);
+    xmlFreeDoc(((xmlParserCtxt *)parser)->myDoc);
+    xmlFreeParserCtxt(parser);
 }
 
-static Reader *reader_new(Arena *arena, Arena *working) {
-    Reader *reader = NEW(working, Reader);
+static void free_names(void *names) {
+    xmlDictFree(names);
+}
+
+// Errors of encoding go to the thread's handler, which would print them.
+typedef struct {
+    xmlStructuredErrorFunc handler;
+    void *context;
+} ErrorRoute;
+
+static void restore_route(void *route) {
+    xmlSetStructuredErrorFunc(((ErrorRoute *)route)->context, ((ErrorRoute *)route)->handler);
+}
+
+static void ignore_error(UNUSED void *context, UNUSED LIBXML_ERROR *error) {
+}
+
+// Hand-edited files have blank lines before the declaration, where XML allows none.
+static void skip_blank_lines(Reader *reader) {
+    Str text = str_skip_bom(reader->unread);
+    Str content = str_trim(text);
+    if (str_starts(content, STR("<?xml"))) {
+        for (const char *at = text.data; at < content.data; at++) {
+            reader->skipped_lines += *at == '\n' && reader->skipped_lines < PEEK_BYTES;
+        }
+        reader->unread = content;
+    }
+}
+
+// With no handler for entities or subsets, the parser has no way to load one.
+static const XmlElement *parse(Arena *arena, Reader settings) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, xmlInitParser);
+    Arena *working = arena_new(arena);
+    ErrorRoute route = {xmlStructuredError, xmlStructuredErrorContext};
+    arena_defer(working, restore_route, arena_copy(working, &route, 1, sizeof route));
+    xmlSetStructuredErrorFunc(NULL, ignore_error);
+
+    Reader *reader = arena_copy(working, &settings, 1, sizeof settings);
     reader->arena = arena;
+    skip_blank_lines(reader);
     reader->text = out_to_memory(working);
     reader->top.block = new_block(arena, 256, NULL);
     reader->top.at = reader->top.block->begin;
-    reader->parser = XML_ParserCreate(NULL);
-    if (!reader->parser) {
+    xmlSAXHandler handlers = {.initialized = XML_SAX2_MAGIC,
+                              .internalSubset = on_doctype,
+                              .startElementNs = on_start,
+                              .endElementNs = on_end,
+                              .characters = on_text,
+                              .ignorableWhitespace = on_text,
+                              .serror = on_error};
+    xmlParserCtxt *parser = reader->parser =
+        xmlCreateIOParserCtxt(&handlers, reader, on_read, NULL, reader, XML_CHAR_ENCODING_NONE);
+    if (!parser) {
         bail("out of memory");
     }
-    arena_defer(working, free_parser, reader->parser);
-    XML_SetUserData(reader->parser, reader);
-    XML_SetElementHandler(reader->parser, on_start, on_end);
-    XML_SetCharacterDataHandler(reader->parser, on_text);
-    XML_SetStartDoctypeDeclHandler(reader->parser, on_doctype);
-    return reader;
-}
-
-// Expat copies what it is given, so small pieces stay in the cache. It also scans an unfinished
-// token again with each piece, so they grow while no token ends.
-static bool feed(Reader *reader, Str bytes) {
-    size_t at = 0;
-    do {
-        XML_Index done = XML_GetCurrentByteIndex(reader->parser);
-        size_t unfinished = at - (done > 0 ? (size_t)done : 0);
-        size_t size = FEED_BYTES + (unfinished < (1U << 28) ? unfinished : (1U << 28));
-        Str piece = str_slice(bytes, at, at + size);
-        at += piece.size;
-        if (XML_Parse(reader->parser, piece.data, (int)piece.size, at == bytes.size) !=
-            XML_STATUS_OK) {
-            return false;
-        }
-    } while (at < bytes.size);
-    return true;
-}
-
-static const char *cause_of_failure(const Reader *reader) {
-    enum XML_Error code = XML_GetErrorCode(reader->parser);
-    if (reader->refusal) {
-        return reader->refusal;
+    arena_defer(working, free_parser, parser);
+    xmlDictReference(parser->dict); // it holds the tags and the names of attributes
+    arena_defer(arena, free_names, parser->dict);
+    // NOENT makes "&amp;" come as "&", and RECOVER leaves it to on_error what is fatal.
+    xmlCtxtUseOptions(parser, XML_PARSE_NOENT | XML_PARSE_NONET | XML_PARSE_RECOVER);
+    xmlParseDocument(parser);
+    if (reader->unread.size > 0 || reader->depth > 0 || !reader->root) {
+        refuse(reader, "broken XML");
     }
-    if (reader->depth > 0 && (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN ||
-                              code == XML_ERROR_PARTIAL_CHAR)) {
-        return text_format(reader->arena, "the file is cut off inside <%.100s>",
-                           reader->open[reader->depth - 1].element->tag);
-    }
-    return text_format(reader->arena, "broken XML: %s", XML_ErrorString(code));
+    const XmlElement *root = reader->failed && !reader->root_only ? NULL : reader->root;
+    arena_free(working);
+    return root;
 }
 
 const XmlElement *xml_read(Arena *arena, Str bytes, int take_depth, XmlTake take, void *context,
                            Error *error) {
-    Arena *working = arena_new(arena);
-    Reader *reader = reader_new(arena, working);
-    reader->take_depth = take_depth;
-    reader->take = take;
-    reader->context = context;
-    const XmlElement *root = feed(reader, bytes) ? reader->root : NULL;
-    if (!root) {
-        error_set(error, "line %lu, column %lu: %s",
-                  (unsigned long)XML_GetCurrentLineNumber(reader->parser),
-                  (unsigned long)XML_GetCurrentColumnNumber(reader->parser) + 1,
-                  cause_of_failure(reader));
-    }
-    arena_free(working);
-    return root;
+    return parse(arena, (Reader){.unread = bytes,
+                                 .take_depth = take_depth,
+                                 .take = take,
+                                 .context = context,
+                                 .error = error});
 }
 
 const XmlElement *xml_peek(Arena *arena, Str bytes) {
     bytes = str_slice(bytes, 0, PEEK_BYTES);
     bool is_utf16 = str_starts(bytes, STR("\xFF\xFE")) || str_starts(bytes, STR("\xFE\xFF"));
-    if (!is_utf16) {
-        // White space before the declaration is an error, but one for xml_read to report.
-        bytes = str_trim(str_skip_bom(bytes));
-    }
-    if (!is_utf16 && !str_starts(bytes, STR("<"))) {
+    if (!is_utf16 && !str_starts(str_trim(str_skip_bom(bytes)), STR("<"))) {
         return NULL;
     }
-    Arena *working = arena_new(arena);
-    Reader *reader = reader_new(arena, working);
-    reader->root_only = true;
-    feed(reader, bytes);
-    const XmlElement *root = reader->root;
-    arena_free(working);
-    return root;
+    Error ignored;
+    return parse(arena, (Reader){.unread = bytes, .root_only = true, .error = &ignored});
 }
 
 // ---- Looking at elements ----

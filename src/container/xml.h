@@ -1,4 +1,4 @@
-// XML, through expat, as a tree that a reader can take apart while it grows. No DTD or external
+// XML, through libxml2, as a tree that a reader can take apart while it grows. No DTD or external
 // entity is ever read, and a document that declares entities of its own is refused.
 #pragma once
 
@@ -28,6 +28,7 @@ const XmlElement *xml_read(Arena *arena, Str bytes, int take_depth, XmlTake take
                            Error *error);
 
 // The root with its attributes and no more, or NULL if the bytes do not start as XML does.
+// Behind a DOCTYPE that xml_read refuses, it has only its tag.
 const XmlElement *xml_peek(Arena *arena, Str bytes);
 
 // Each accepts a NULL element.

@@ -7,7 +7,8 @@
 
 static const void *parse_root(File *file, Error *error) {
     const XmlElement *root = xml_peek(file->arena, file->bytes);
-    if ((xml_is(root, "net") || xml_is(root, "Net")) && xml_int(root, "version", -1) >= 0) {
+    if ((xml_is(root, "net") || xml_is(root, "Net")) &&
+        (xml_int(root, "version", -1) >= 0 || root->attribute_count == 0)) {
         return root;
     }
     error_set(error, "not an OpenVINO graph");
@@ -55,6 +56,9 @@ static bool read_model(File *file, Builder *builder, Error *error) {
     }
     if (!xml_child(root, "layers")) {
         return fail(error, "its <%s> has no <layers>", root->tag);
+    }
+    if (ir->version < 0) {
+        return fail(error, "its <%s> has no version", root->tag);
     }
     net_follow_edges(net);
     net_finish(net);

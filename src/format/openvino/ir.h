@@ -45,6 +45,7 @@ typedef struct {
 typedef struct Body Body;
 
 typedef struct {
+    int64_t id;
     const char *name;
     enum { LAYER_NODE, LAYER_PARAMETER, LAYER_CONST, LAYER_RESULT } kind;
     bool has_broken_edge; // which a warning has named
@@ -65,7 +66,7 @@ typedef struct {
     GraphDraft *graph;
     int depth;
     VEC(Layer *) layers;
-    Map layers_by_id;
+    Map layers_by_id; // only those whose id is not their position
     VEC(Edge) edges;
 } Net;
 

@@ -202,19 +202,18 @@ static void read_kind(const Ir *ir, Layer *layer, Str type) {
 
 static void index_layer(Net *net, Layer *layer, int64_t id) {
     Ir *ir = net->ir;
-    vec_push(ir->scratch, &net->layers, layer);
+    const Layer *earlier = net_layer(net, id);
     if (id < 0) {
         builder_warn(ir->builder, NNL_MISMATCH, "layer '%.200s' has no id", layer->name);
-        return;
-    }
-    void **slot = map_slot_int(ir->scratch, &net->layers_by_id, (uint64_t)id);
-    if (*slot) {
+    } else if (earlier) {
         builder_warn(ir->builder, NNL_MISMATCH,
                      "layer '%.200s' has id %" PRId64 ", which '%.200s' has already", layer->name,
-                     id, ((Layer *)*slot)->name);
-    } else {
-        *slot = layer;
+                     id, earlier->name);
+    } else if ((uint64_t)id != net->layers.count) {
+        *map_slot_int(ir->scratch, &net->layers_by_id, (uint64_t)id) = layer;
     }
+    layer->id = earlier ? -1 : id;
+    vec_push(ir->scratch, &net->layers, layer);
 }
 
 void net_add_layer(Net *net, const XmlElement *element) {

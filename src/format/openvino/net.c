@@ -31,6 +31,9 @@ bool net_take(void *context, const XmlElement *element) {
 }
 
 Layer *net_layer(const Net *net, int64_t id) {
+    if ((uint64_t)id < net->layers.count && net->layers.items[id]->id == id) {
+        return net->layers.items[id];
+    }
     return id < 0 ? NULL : map_get_int(&net->layers_by_id, (uint64_t)id);
 }
 

@@ -37,7 +37,7 @@ endfunction()
 
 # Loops over weights are left to the vectorizer. Without fused multiply-adds they round alike on
 # every processor.
-file(GLOB weight_loops CONFIGURE_DEPENDS src/tensor/*.c src/analysis/*_kernel.c)
+file(GLOB weight_loops CONFIGURE_DEPENDS src/tensor/*.c)
 set_source_files_properties(${weight_loops} PROPERTIES
                             COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math")
 

@@ -10,6 +10,7 @@
     X(tensors) \
     X(extract) \
     X(render) \
+    X(diff) \
     X(check) \
     /* X(name) for `const Command name_command`, in the order of the help */
 // clang-format on

@@ -144,8 +144,14 @@ void *arena_alloc(Arena *arena, size_t count, size_t item_size) {
         return new_block(arena, size);
     }
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (size >= arena->room_size) {
+    if (size + alignof(max_align_t) >= arena->room_size) {
         new_chunk(arena);
+    }
+    // Only a type of such a size can need more alignment, as one with a long double does.
+    if (item_size % alignof(max_align_t) == 0) {
+        size_t padding = -(uintptr_t)arena->room % alignof(max_align_t);
+        arena->room += padding;
+        arena->room_size -= padding;
     }
     arena->room += size;
     arena->room_size -= size;

@@ -4,6 +4,8 @@
 // clang-format off
 #define FORMATS(X) \
     X(openvino) \
+    X(cntk) \
+    X(uff) \
     /* X(name) for `const Format name_format` */
 // clang-format on
 

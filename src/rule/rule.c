@@ -48,6 +48,23 @@ NodeVec graph_order(Arena *arena, const GraphDraft *graph) {
     return order;
 }
 
+void graph_sort(GraphDraft *graph) {
+    Builder *builder = graph->builder;
+    NodeVec order = graph_order(builder->scratch, graph);
+    for (size_t n = 0; n < order.count; n++) {
+        order.items[n]->index = (uint32_t)n;
+    }
+    for (size_t i = 0; order.count > 1 && i < builder->warnings.count; i++) {
+        Warning *warning = &builder->warnings.items[i];
+        if (warning->graph == graph->index && warning->node != NNL_NONE) {
+            warning->node = graph->nodes.items[warning->node]->index;
+        }
+    }
+    for (size_t n = 0; n < order.count; n++) {
+        graph->nodes.items[n] = order.items[n];
+    }
+}
+
 // Grows as more becomes known about the operands.
 static size_t knowledge(const OperandVec *operands) {
     size_t facts = 0;

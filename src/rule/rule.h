@@ -14,6 +14,8 @@ void infer_graph(GraphDraft *graph);
 typedef VEC(NodeDraft *) NodeVec;
 // Producers first, as far as cycles allow.
 NodeVec graph_order(Arena *arena, const GraphDraft *graph);
+// Renumbers the nodes in that order, for files whose own order says nothing.
+void graph_sort(GraphDraft *graph);
 
 // For formats that store weights and literals alike: makes a parameter of each NNL_CONSTANT tensor
 // that is used as one, directly or through arithmetic on constants (parameters.c).

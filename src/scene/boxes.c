@@ -1,4 +1,5 @@
 // Which boxes a graph has, in the order of its flow, and the frames around them.
+#include "layout/sort.h"
 #include "scene/stage.h"
 
 // With more inputs or outputs than this, each sits beside its node, as a language model's caches
@@ -95,8 +96,7 @@ static uint32_t add_port(Stage *stage, BoxKind kind, const Instance *instance, u
 // Also for a value that comes from nowhere, or from the graph around a body.
 static void add_inputs(Stage *stage, const Instance *instance, Ports *ports) {
     const Graph *graph = instance->flow->graph;
-    uint32_t *boxes = NEW_ARRAY(stage->scratch, uint32_t, graph->value_count);
-    memset(boxes, 0xFF, graph->value_count * sizeof *boxes);
+    uint32_t *boxes = indexes_unset(stage->scratch, graph->value_count);
     for (size_t i = 0; i < (size_t)graph->input_count + graph->value_count; i++) {
         bool is_declared = i < graph->input_count;
         uint32_t v = is_declared ? graph->inputs[i] : (uint32_t)i - graph->input_count;

@@ -131,9 +131,9 @@ static void paint_mark(Canvas *canvas, const Mark *mark, double x, double y) {
     canvas->cairo.new_path(canvas->context);
 }
 
-static void paint_box(void *context, const Box *box, const Face *face) {
-    for (uint32_t m = 0; m < face->mark_count; m++) {
-        paint_mark(context, &face->marks[m], box->rect.x, box->rect.y);
+static void paint_box(void *context, const Box *box, const Mark *marks, uint32_t count) {
+    for (uint32_t m = 0; m < count; m++) {
+        paint_mark(context, &marks[m], box->rect.x, box->rect.y);
     }
 }
 

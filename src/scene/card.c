@@ -6,6 +6,7 @@
 
 #define MIN_WIDTH 64
 #define MAX_WIDTH 260
+#define MAX_TITLE_WIDTH 200 // that a frame grows for
 #define PADDING 9
 #define GAP 12 // between the two sides of a line
 #define RADIUS 6
@@ -231,7 +232,8 @@ static Face draw_pill(Deck *deck) {
 }
 
 double card_frame_width(const Deck *deck) {
-    return card_width(line_sides(deck, 0).left_width + SIGN_WIDTH + 2 * PADDING);
+    return fmin(card_width(line_sides(deck, 0).left_width + SIGN_WIDTH + 2 * PADDING),
+                MAX_TITLE_WIDTH);
 }
 
 static Face draw_frame(Deck *deck) {
@@ -239,8 +241,12 @@ static Face draw_frame(Deck *deck) {
     uint8_t fill = deck->card.is_inner ? COLOR_INNER_FRAME : COLOR_FRAME;
     add_rect(deck, whole, RADIUS + 2, RADIUS + 2, fill, COLOR_BORDER);
     Rect room = {PADDING + SIGN_WIDTH, 2, whole.width - SIGN_WIDTH - 2 * PADDING, FRAME_HEADER};
-    add_sign(deck, PADDING, room.y + room.height / 2, COLOR_MUTED);
     Sides sides = line_sides(deck, 0);
+    // Edges pass behind the title.
+    Rect ground = {PADDING - 2, room.y + 3, SIGN_WIDTH + fmin(sides.left_width, room.width) + 4,
+                   room.height - 6};
+    add_rect(deck, ground, 0, 0, fill, COLOR_NONE);
+    add_sign(deck, PADDING, room.y + room.height / 2, COLOR_MUTED);
     // The remark is left out before the title is cut.
     sides.right.size = sides_width(sides) <= room.width ? sides.right.size : 0;
     add_sides(deck, sides, room, COLOR_MUTED, COLOR_MUTED, NNL_NONE);

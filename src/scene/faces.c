@@ -46,13 +46,23 @@ static bool put_literal(Out *out, const Tensor *tensor) {
     return true;
 }
 
+// "axis 1" would read as a value, so a short constant whose values are unknown is "int64[1]".
+static void put_tensor(Out *out, const Tensor *tensor, Shape shape) {
+    if (put_literal(out, tensor)) {
+        return;
+    }
+    bool is_list = tensor->role == NNL_CONSTANT && shape.rank == 1;
+    out_text(out, is_list ? tensor->dtype->name : "");
+    out_text(out, is_list ? "[" : "");
+    text_put_shape(out, shape);
+    out_text(out, is_list ? "]" : "");
+}
+
 // What comes out of a branch of constants also says how its bulk is stored.
 static void put_constant(Out *out, const Model *model, const Flow *flow, uint32_t index) {
     const Value *value = &flow->graph->values[index];
     if (value->producer == NNL_NONE) {
-        if (!put_literal(out, &model->tensors[value->tensor])) {
-            text_put_shape(out, value->shape);
-        }
+        put_tensor(out, &model->tensors[value->tensor], value->shape);
         return;
     }
     uint32_t tensors[FLOW_MAX_SOURCES];
@@ -125,6 +135,24 @@ static void add_totals(Stage *stage, const Item *item, bool is_folded) {
     }
 }
 
+// Generated names say little of a range, so it also tells what it is mostly made of.
+static void add_main_type(Stage *stage, uint32_t index) {
+    const Outline *outline = stage->outline;
+    const Item *range = &outline->items[index];
+    const char *caption = NULL;
+    uint32_t count = 0;
+    for (uint32_t i = index + 1; i < range->end; i = outline->items[i].end) {
+        const Node *node = outline_node(outline, i);
+        if (node && node->category == range->category && !outline_is_constant(outline, i)) {
+            caption = caption ? caption : node->caption;
+            count += caption == node->caption || strcmp(caption, node->caption) == 0;
+        }
+    }
+    if (caption) {
+        out_grouped(pair_line(&stage->deck, LINE_PAIR, caption, NNL_NONE), count);
+    }
+}
+
 // A bare number gets the last word of the scope around it: "layers.3".
 static void put_scope_title(Out *out, const Outline *outline, uint32_t index) {
     const Item *item = &outline->items[index];
@@ -179,6 +207,9 @@ uint32_t face_of_item(Stage *stage, uint32_t index, bool is_folded) {
         put_scope_title(card_line(deck, LINE_TITLE, stage->hues[index], NNL_NONE), stage->outline,
                         index);
         add_totals(stage, item, true);
+        if (item->kind == ITEM_RANGE) {
+            add_main_type(stage, index);
+        }
     }
     return card_end(deck);
 }

@@ -150,7 +150,9 @@ static void link_values(Linker *linker, const Instance *instance, const Ports *p
 
 // ---- Edges that are no values ----
 
-static uint32_t own_box(const Stage *stage, uint32_t item) {
+static uint32_t own_box(const Stage *stage, const Instance *instance, uint32_t node) {
+    uint32_t item =
+        instance->node_items[is_hidden(stage, instance, node) ? instance->flow->host[node] : node];
     const Doorway *doorway = doorway_of(stage, item);
     return doorway ? doorway->head : stage->item_boxes[item];
 }
@@ -164,8 +166,8 @@ static void link_partners(Linker *linker, const Instance *instance) {
             continue;
         }
         bool is_first = flow->position[n] < flow->position[partner];
-        uint32_t from = own_box(linker->stage, instance->node_items[is_first ? n : partner]);
-        uint32_t to = own_box(linker->stage, instance->node_items[is_first ? partner : n]);
+        uint32_t from = own_box(linker->stage, instance, is_first ? n : partner);
+        uint32_t to = own_box(linker->stage, instance, is_first ? partner : n);
         if (from != to && (is_first || flow->graph->nodes[partner].partner != n)) {
             add_lone_edge(linker, instance->graph, from, to);
         }
@@ -191,8 +193,7 @@ static void link_doorway(Linker *linker, const Instance *body, const Ports *port
         add_edge(linker, doorway->head, ports->value_boxes[v], PEN_STATE);
     }
     if (stage->edges.count == edges_before) {
-        uint32_t first = body->node_items[body->flow->host[body->flow->order[0]]];
-        add_edge(linker, doorway->head, own_box(stage, first), PEN_STATE);
+        add_edge(linker, doorway->head, own_box(stage, body, body->flow->order[0]), PEN_STATE);
     }
     end_link(stage);
     for (uint32_t i = 0; i < graph->output_count; i++) {

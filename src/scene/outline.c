@@ -1,3 +1,4 @@
+#include "layout/sort.h"
 #include "model/cost.h"
 #include "scene/outline_detail.h"
 
@@ -248,8 +249,7 @@ static void add_rows(Outliner *outliner, Arena *scratch, uint32_t index) {
 const Outline *outline_build(Arena *arena, const Model *model, uint32_t graph) {
     Arena *scratch = arena_new(arena);
     OutlineDetail *detail = NEW(arena, OutlineDetail);
-    detail->first_instance = NEW_ARRAY(arena, uint32_t, model->graph_count);
-    memset(detail->first_instance, 0xFF, model->graph_count * sizeof(uint32_t));
+    detail->first_instance = indexes_unset(arena, model->graph_count);
     Outliner outliner = {arena,
                          model,
                          detail,

@@ -9,12 +9,14 @@ static bool reaches(Rect view, Rect rect) {
            rect.y - OVERHANG < view.y + view.height && rect.y + rect.height + OVERHANG > view.y;
 }
 
-static void paint_boxes(const Scene *scene, Rect view, const Painter *painter, uint32_t begin,
-                        uint32_t end) {
-    for (uint32_t b = begin; b < end; b++) {
+static void paint_boxes(const Scene *scene, Rect view, const Painter *painter, bool grounds) {
+    for (uint32_t b = 0; b < (grounds ? scene->frame_count : scene->box_count); b++) {
         const Box *box = &scene->boxes[b];
         if (reaches(view, box->rect)) {
-            painter->box(painter->context, box, &scene->faces[box->face]);
+            const Face *face = &scene->faces[box->face];
+            uint32_t first = !grounds && box->kind == BOX_FRAME;
+            painter->box(painter->context, box, face->marks + first,
+                         grounds ? 1 : face->mark_count - first);
         }
     }
 }
@@ -31,7 +33,7 @@ static Rect bounds(const Point *points, uint32_t count) {
 }
 
 void scene_paint(const Scene *scene, Rect view, const Painter *painter) {
-    paint_boxes(scene, view, painter, 0, scene->frame_count);
+    paint_boxes(scene, view, painter, true);
     for (uint32_t e = 0; e < scene->edge_count; e++) {
         const Edge *edge = &scene->edges[e];
         const Point *points = scene->points + edge->first_step;
@@ -54,5 +56,5 @@ void scene_paint(const Scene *scene, Rect view, const Painter *painter) {
             painter->label(painter->context, &text);
         }
     }
-    paint_boxes(scene, view, painter, scene->frame_count, scene->box_count);
+    paint_boxes(scene, view, painter, false);
 }

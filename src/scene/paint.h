@@ -5,7 +5,8 @@
 
 typedef struct {
     void *context;
-    void (*box)(void *context, const Box *box, const Face *face);
+    // A frame comes twice: its ground, and later its title.
+    void (*box)(void *context, const Box *box, const Mark *marks, uint32_t count);
     // Its last steps may be the three of an arrow.
     void (*edge)(void *context, const Pen *pen, const uint8_t *steps, const Point *points,
                  uint32_t count);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "layout/sort.h"
 #include "scene/scopes.h"
 
 #define MAX_MEMBERS 64 // of a scope without ranges
@@ -75,8 +76,7 @@ static void list_members(Planner *planner) {
 
 static void chain_constants(Planner *planner) {
     const Flow *flow = &planner->plan->flow;
-    uint32_t *next = NEW_ARRAY(planner->scratch, uint32_t, flow->graph->node_count);
-    memset(next, 0xFF, flow->graph->node_count * sizeof *next);
+    uint32_t *next = indexes_unset(planner->scratch, flow->graph->node_count);
     for (uint32_t at = flow->graph->node_count; at-- > 0;) {
         uint32_t n = flow->order[at];
         if (flow_is_constant(flow, n)) {

@@ -1,24 +1,23 @@
 #include <math.h>
 
+#include "layout/sort.h"
 #include "scene/stage.h"
 #include "scene/text.h"
 
 #define RANK_GAP 34
-#define BOX_GAP 24
+#define LABEL_ROOM 17 // under a box
+#define LABEL_MARGIN 8
+#define BOX_GAP 20
 #define EDGE_GAP 12
-#define FRAME_PADDING 10
 
-// From left to right, labels lie between the ranks. Most should fit; the rest are left out.
+// Labels lie between the ranks, and from left to right they need their width there.
 static double rank_gap(const Stage *stage) {
-    double squares = 0;
-    double count = 0;
+    double gap = RANK_GAP;
     for (size_t i = 0; stage->options->horizontal && i < stage->links.count; i++) {
-        if (stage->links.items[i].label) {
-            squares += pow(text_width(str(stage->links.items[i].label), FONT_SMALL), 2);
-            count++;
-        }
+        double width = text_width(str(stage->links.items[i].label), FONT_SMALL);
+        gap = fmax(gap, ceil(width) + RANK_GAP - style_fonts[FONT_SMALL].size);
     }
-    return RANK_GAP + (count > 0 ? ceil(sqrt(squares / count)) : 0);
+    return gap;
 }
 
 static LayoutInput layout_input(Stage *stage) {
@@ -35,11 +34,21 @@ static LayoutInput layout_input(Stage *stage) {
     for (uint32_t b = 0; b < leaves; b++) {
         const Box *box = &stage->boxes.items[frames + b];
         const Face *face = &stage->deck.faces.items[box->face];
-        boxes[b] = (LayoutBox){(float)face->width, (float)face->height, box->frame};
+        boxes[b] = (LayoutBox){
+            .width = (float)face->width, .height = (float)face->height, .group = box->frame};
     }
     for (size_t e = 0; e < stage->edges.count; e++) {
         const Edge *edge = &stage->edges.items[e];
         edges[e] = (LayoutEdge){edge->from - frames, edge->to - frames, edge->link};
+    }
+    for (size_t l = 0; l < stage->links.count; l++) {
+        const Link *link = &stage->links.items[l];
+        LayoutBox *box = &boxes[edges[link->first_edge].from];
+        if (link->label) {
+            box->label_width =
+                fmaxf(box->label_width,
+                      (float)ceil(text_width(str(link->label), FONT_SMALL)) + LABEL_MARGIN);
+        }
     }
     return (LayoutInput){.boxes = boxes,
                          .groups = groups,
@@ -49,6 +58,7 @@ static LayoutInput layout_input(Stage *stage) {
                          .edge_count = (uint32_t)stage->edges.count,
                          .horizontal = stage->options->horizontal,
                          .rank_gap = (float)rank_gap(stage),
+                         .label_height = stage->options->no_shapes ? 0 : LABEL_ROOM,
                          .box_gap = BOX_GAP,
                          .edge_gap = EDGE_GAP,
                          .group_padding = FRAME_PADDING,
@@ -105,8 +115,7 @@ const Scene *scene_build(Arena *arena, const Outline *outline, const bool *open,
                          const SceneOptions *options) {
     Arena *scratch = arena_new(arena);
     Stage stage = {arena, scratch, outline, open, options, deck_new(arena, scratch)};
-    stage.item_boxes = NEW_ARRAY(arena, uint32_t, outline->item_count);
-    memset(stage.item_boxes, 0xFF, outline->item_count * sizeof(uint32_t));
+    stage.item_boxes = indexes_unset(arena, outline->item_count);
     stage_choose_hues(&stage);
     if (outline->model->graphs[outline->graph].is_tree) {
         stage_add_rows(&stage);

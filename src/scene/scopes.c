@@ -1,6 +1,9 @@
 #include "scene/scopes.h"
 
+#include "layout/sort.h"
+
 #define MAX_SCOPE_DEPTH 24
+#define MIN_SCOPE_NODES 3 // a frame around fewer is more clutter than help
 
 typedef struct {
     Arena *arena;
@@ -100,44 +103,67 @@ static void dissolve(Finder *finder, const bool *marked) {
 typedef struct {
     uint64_t nodes, edges; // with both ends inside
     uint32_t first, last;  // among the hosts, in order
+    // The first position outside that it feeds, and the last one that feeds it.
+    uint32_t first_exit, last_entry;
 } Extent;
 
-static void extend(Extent *extent, Extent by) {
-    if (by.nodes > 0) {
-        extent->first = extent->nodes > 0 && extent->first < by.first ? extent->first : by.first;
-        extent->last = extent->last > by.last ? extent->last : by.last;
+static void note_edge(const Finder *finder, Extent *extents, uint32_t from, uint32_t to) {
+    const Scope *scopes = finder->scopes.all.items;
+    const uint32_t *of_node = finder->scopes.of_node;
+    uint32_t around = common_scope(scopes, of_node[from], of_node[to]);
+    extents[around].edges++;
+    for (uint32_t s = of_node[from]; s != around; s = scopes[s].parent) {
+        extents[s].first_exit = min_u32(extents[s].first_exit, finder->flow->position[to]);
     }
+    for (uint32_t s = of_node[to]; s != around; s = scopes[s].parent) {
+        extents[s].last_entry = max_u32(extents[s].last_entry, finder->flow->position[from]);
+    }
+}
+
+static void extend(Extent *extent, Extent by) {
+    extent->first = min_u32(extent->first, by.first);
+    extent->last = max_u32(extent->last, by.last);
     extent->nodes += by.nodes;
     extent->edges += by.edges;
 }
 
-// Names such as "tf.math.add" start alike without being one part of the model: their nodes are
-// neither joined nor near each other.
-static void drop_scattered(Finder *finder) {
+// Names such as "tf.math.add" start alike without being one part of the model.
+static bool is_loose(Extent extent) {
+    return 2 * extent.edges < extent.nodes;
+}
+
+// The flow leaves a module that is called several times, and comes back to it.
+static bool is_revisited(Extent extent) {
+    return extent.first_exit <= extent.last_entry;
+}
+
+// Drops the scopes that have the fault and lie among more nodes of others than their own.
+static void drop_scattered(Finder *finder, bool (*has_fault)(Extent)) {
     const Flow *flow = finder->flow;
-    const Scope *scopes = finder->scopes.all.items;
-    const uint32_t *of_node = finder->scopes.of_node;
-    Extent *extents = NEW_ARRAY(finder->arena, Extent, finder->scopes.all.count);
+    size_t count = finder->scopes.all.count;
+    Extent *extents = NEW_ARRAY(finder->arena, Extent, count);
+    for (size_t s = 0; s < count; s++) {
+        extents[s].first = extents[s].first_exit = NNL_NONE;
+    }
     for (uint32_t at = 0, place = 0; at < flow->graph->node_count; at++) {
         uint32_t n = flow->order[at];
         if (flow_is_constant(flow, n)) {
             continue;
         }
-        extend(&extents[of_node[n]], (Extent){1, 0, place, place});
+        extend(&extents[finder->scopes.of_node[n]], (Extent){1, 0, place, place});
         place++;
         for (uint32_t i = 0; i < flow->graph->nodes[n].input_count; i++) {
             uint32_t from = feeder(flow, n, i);
             if (from != NNL_NONE) {
-                extents[common_scope(scopes, of_node[from], of_node[n])].edges++;
+                note_edge(finder, extents, from, n);
             }
         }
     }
-    bool *scattered = NEW_ARRAY(finder->arena, bool, finder->scopes.all.count);
-    for (size_t s = finder->scopes.all.count; s-- > 1;) {
+    bool *scattered = NEW_ARRAY(finder->arena, bool, count);
+    for (size_t s = count; s-- > 1;) {
         Extent extent = extents[s];
-        scattered[s] =
-            2 * extent.edges < extent.nodes && 2 * extent.nodes <= extent.last - extent.first + 1;
-        extend(&extents[scopes[s].parent], extent);
+        scattered[s] = has_fault(extent) && 2 * extent.nodes <= extent.last - extent.first + 1;
+        extend(&extents[finder->scopes.all.items[s].parent], extent);
     }
     dissolve(finder, scattered);
 }
@@ -149,8 +175,7 @@ static void adopt_strays(Finder *finder) {
     const Graph *graph = flow->graph;
     const Scope *scopes = finder->scopes.all.items;
     uint32_t *of_node = finder->scopes.of_node;
-    uint32_t *leads_to = NEW_ARRAY(finder->arena, uint32_t, graph->node_count);
-    memset(leads_to, 0xFF, graph->node_count * sizeof *leads_to);
+    uint32_t *leads_to = indexes_unset(finder->arena, graph->node_count);
     for (uint32_t at = graph->node_count; at-- > 0;) {
         uint32_t n = flow->order[at];
         if (leads_to[n] == NNL_NONE ||
@@ -189,9 +214,10 @@ static void drop_trivial(Finder *finder) {
     }
     for (size_t s = count; s-- > 1;) {
         uint32_t parent = finder->scopes.all.items[s].parent;
-        members[parent] += members[s] > 0;
+        trivial[s] =
+            members[s] < 2 || nodes[s] < MIN_SCOPE_NODES || nodes[s] == finder->flow->host_count;
+        members[parent] += trivial[s] ? members[s] : 1;
         nodes[parent] += nodes[s];
-        trivial[s] = members[s] < 2 || nodes[s] == finder->flow->host_count;
     }
     dissolve(finder, trivial);
 }
@@ -201,8 +227,9 @@ Scopes scopes_find(Arena *arena, const Flow *flow) {
     vec_push(arena, &finder.scopes.all, (Scope){STR("")});
     read_names(&finder);
     if (finder.scopes.all.count > 1) {
-        drop_scattered(&finder);
+        drop_scattered(&finder, is_loose);
         adopt_strays(&finder);
+        drop_scattered(&finder, is_revisited);
         drop_trivial(&finder);
     }
     return finder.scopes;

@@ -38,6 +38,7 @@ typedef struct {
 } Stage;
 
 #define SCENE_MARGIN 24
+#define FRAME_PADDING 10
 
 static inline bool stage_is_open(const Stage *stage, uint32_t item) {
     return stage->open[item] && outline_folds(stage->outline, item);

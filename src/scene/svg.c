@@ -78,7 +78,7 @@ static void put_text(Svg *svg, const Mark *mark) {
     out_text(svg->out, "</text>");
 }
 
-static void paint_box(void *context, const Box *box, const Face *face) {
+static void paint_box(void *context, const Box *box, const Mark *marks, uint32_t count) {
     static void (*const put[])(Svg *, const Mark *) = {
         [MARK_RECT] = put_rect, [MARK_LINE] = put_line, [MARK_TEXT] = put_text};
     Svg *svg = context;
@@ -86,8 +86,8 @@ static void paint_box(void *context, const Box *box, const Face *face) {
     out_text(svg->out, ")\"><title>");
     out_markup(svg->out, str(scene_box_name(svg->out->arena, svg->scene, box)));
     out_text(svg->out, "</title>");
-    for (uint32_t m = 0; m < face->mark_count; m++) {
-        put[face->marks[m].kind](svg, &face->marks[m]);
+    for (uint32_t m = 0; m < count; m++) {
+        put[marks[m].kind](svg, &marks[m]);
     }
     out_text(svg->out, "</g>\n");
 }

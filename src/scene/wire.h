@@ -30,7 +30,8 @@
 //   edgeSteps  u32     first; one more at end    linkLabelAt i32 x2  start of its baseline
 //   stepKind   u8      Step                      stepPoint   i32 x2
 //
-// Paint the background; the boxes below frameCount; the edges; the links' labels; the other boxes.
+// Paint the background; the first mark of each box below frameCount; the edges; the links' labels;
+// the frames' other marks, which are their titles; the other boxes.
 // A box is its face's marks, in order, moved to its x and y. They may reach 8 px outside it.
 // An edge is stroked with its pen, and then its arrow is filled with the pen's colour.
 // Text is left-aligned and not kerned.

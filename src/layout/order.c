@@ -79,6 +79,7 @@ static void start_order(Orderer *orderer, uint32_t attempt, uint32_t *order) {
 
 static uint64_t improve_order(Orderer *orderer, uint32_t attempt, uint32_t *order) {
     rows_load(orderer->rows, order);
+    rows_store(orderer->rows, order);
     uint64_t least = rows_crossings(orderer->rows);
     for (uint32_t sweep = 0; sweep < SWEEPS && least > 0 && orderer->work > 0; sweep++) {
         rows_sweep(orderer->rows, (sweep + attempt) % 2 == 1, sweep == 2);

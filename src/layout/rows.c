@@ -70,15 +70,56 @@ void rows_load(Rows *rows, const uint32_t *order) {
     }
 }
 
-// Each strand joins a list right after its left neighbour in the row where it begins.
+static void note_places(const Rows *rows, uint32_t row, uint32_t gap, Place *places) {
+    const uint32_t *members = bucket_members(rows->rows, row);
+    uint32_t passed = 0;
+    for (uint32_t i = 0; i < bucket_size(rows->rows, row); i++) {
+        const Strand *strand = &rows->weave->strands[members[i]];
+        places[members[i]] = (Place){i, passed};
+        passed += strand_passes(strand, gap) ? strand->weight : 0;
+    }
+}
+
+// The strand that ends above a new one and leads to it with no lane between, or NNL_NONE. Of
+// several, the heaviest tie's. It lies at `least` or beyond in its row.
+static uint32_t forerunner(const Rows *rows, uint32_t strand, uint32_t least) {
+    const Weave *weave = rows->weave;
+    uint32_t found = NNL_NONE;
+    uint32_t heaviest = 0;
+    for (uint32_t i = weave->above.start[strand]; i < weave->above.start[strand + 1]; i++) {
+        const Tie *tie = &weave->ties[weave->above.members[i]];
+        const Place *place = &rows->near[tie->upper];
+        if (tie->gap + 1 == weave->strands[strand].first &&
+            tie->gap == weave->strands[tie->upper].last &&
+            place->passed == rows->far[strand].passed && place->index >= least &&
+            tie->stiffness > heaviest) {
+            found = tie->upper;
+            heaviest = tie->stiffness;
+        }
+    }
+    return found;
+}
+
+// Each strand joins a list where it begins: after the one that it continues, else after its left
+// neighbour. A path then stays together in the list, and sifting can move a lane past all of it.
 void rows_store(Rows *rows, uint32_t *order) {
     const Weave *weave = rows->weave;
     uint32_t head = weave->strand_count;
     for (uint32_t row = 0; row < weave->row_count; row++) {
+        if (row > 0) {
+            note_places(rows, row - 1, row - 1, rows->near);
+            note_places(rows, row, row - 1, rows->far);
+        }
         uint32_t left = head;
+        uint32_t least = 0;
         for (uint32_t i = rows->rows.start[row]; i < rows->rows.start[row + 1]; i++) {
             uint32_t strand = rows->rows.members[i];
             if (weave->strands[strand].first == row) {
+                uint32_t above = forerunner(rows, strand, least);
+                if (above != NNL_NONE) {
+                    left = above;
+                    least = rows->near[above].index + 1;
+                }
                 rows->next[strand] = rows->next[left];
                 rows->next[left] = strand;
             }
@@ -87,16 +128,6 @@ void rows_store(Rows *rows, uint32_t *order) {
     }
     for (uint32_t i = 0, strand = head; i < weave->strand_count; i++) {
         order[i] = strand = rows->next[strand];
-    }
-}
-
-static void note_places(const Rows *rows, uint32_t row, uint32_t gap, Place *places) {
-    const uint32_t *members = bucket_members(rows->rows, row);
-    uint32_t passed = 0;
-    for (uint32_t i = 0; i < bucket_size(rows->rows, row); i++) {
-        const Strand *strand = &rows->weave->strands[members[i]];
-        places[members[i]] = (Place){i, passed};
-        passed += strand_passes(strand, gap) ? strand->weight : 0;
     }
 }
 
@@ -120,7 +151,7 @@ static uint64_t gap_crossings(Rows *rows, uint32_t gap) {
     note_places(rows, gap, gap, rows->near);
     note_places(rows, gap + 1, gap, rows->far);
     for (uint32_t i = 0; i < count; i++) {
-        cost += (uint64_t)ties[i].weight * weight_between(rows, &ties[i]);
+        cost += (uint64_t)ties[i].stiffness * weight_between(rows, &ties[i]);
         rows->keyed[i] =
             (Keyed){rows->near[ties[i].upper].index, rows->far[ties[i].lower].index, i};
     }

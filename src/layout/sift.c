@@ -46,7 +46,7 @@ static void weigh_tie(Sifter *sifter, uint32_t strand, const Tie *tie) {
     for (uint32_t i = sifter->rows.start[tie->gap]; i < sifter->rows.start[tie->gap + 1]; i++) {
         uint32_t other = sifter->rows.members[i];
         if (other != strand && other != end && weave->strands[other].last > tie->gap) {
-            int64_t cost = (int64_t)tie->weight * weave->strands[other].weight;
+            int64_t cost = (int64_t)tie->stiffness * weave->strands[other].weight;
             add_step(sifter, other, end_at < sifter->at[other] ? cost : -cost);
         }
     }
@@ -70,7 +70,7 @@ static void weigh_body(Sifter *sifter, uint32_t index) {
     for (uint32_t i = weave->gap_start[strand->first]; i < weave->gap_start[strand->last]; i++) {
         const Tie *tie = &weave->ties[i];
         if (tie->upper != index && tie->lower != index) {
-            int64_t cost = (int64_t)tie->weight * strand->weight;
+            int64_t cost = (int64_t)tie->stiffness * strand->weight;
             cost = sifter->at[tie->upper] < sifter->at[tie->lower] ? cost : -cost;
             add_step(sifter, tie->upper, cost);
             add_step(sifter, tie->lower, -cost);

@@ -2,7 +2,7 @@
 
 #define WALL_WEIGHT 1
 #define EDGE_WEIGHT 3
-#define MAIN_WEIGHT 7 // a main path that crosses a lane has to bend
+#define MAIN_STIFFNESS 9
 
 typedef struct {
     uint32_t inputs, outputs;
@@ -69,8 +69,8 @@ static void extend_strand(Strand *strand, uint32_t first, uint32_t last) {
 static void add_ties(Weave *weave, const Drawing *drawing) {
     for (uint32_t i = 0; i < drawing->hop_count; i++) {
         const Hop *hop = &drawing->hops[i];
-        Tie tie = {weave->strand_of[hop->from], weave->strand_of[hop->to], hop->gap,
-                   hop->is_main ? MAIN_WEIGHT : EDGE_WEIGHT};
+        Tie tie = {weave->strand_of[hop->from], weave->strand_of[hop->to], hop->gap, EDGE_WEIGHT,
+                   hop->is_main ? MAIN_STIFFNESS : EDGE_WEIGHT};
         if (tie.upper != tie.lower) {
             extend_strand(&weave->strands[tie.upper], tie.gap, tie.gap);
             extend_strand(&weave->strands[tie.lower], tie.gap + 1, tie.gap + 1);

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     uint32_t upper, lower; // strands
     uint32_t gap;          // lies below the row of this number
-    uint32_t weight;
+    uint16_t weight;
+    uint16_t stiffness; // its weight against a strand, which it must bend to cross
 } Tie;
 
 typedef struct {

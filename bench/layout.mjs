@@ -83,10 +83,10 @@ function quality() {
 }
 
 function shapes() {
-  printHead('Shape', '1,000 boxes', '10,000', '100,000', 'Memory at 100,000');
+  printHead('Shape', '1,000 boxes', '10,000', '100,000', 'Memory at 100,000', 'Width in px');
   for (const [name, make] of Object.entries(SHAPES)) {
     const runs = [1000, 10000, 100000].map((count) => runOurs(driver, make(count), 2));
-    printRow(name, ...runs.map(({ seconds }) => milliseconds(seconds)), `${runs[2].megabytes} MB`);
+    printRow(name, ...runs.map(({ seconds }) => milliseconds(seconds)), `${runs[2].megabytes} MB`, runs[2].width);
   }
 }
 

@@ -31,7 +31,7 @@ export const SHAPES = {
   'dense mesh, 10 wide': (count) => graphOf(count, (i) => range(10, i - (i % 10) - 10)),
   'random mesh, 100 wide': (count) =>
     graphOf(count, (i, below) => range(3, 0).map(() => i - (i % 100) - 100 + below(100))),
-  'skips of two cells': (count) => graphOf(count, (i) => [i - 1, i % 4 ? -1 : i - 8]),
+  'overlapping skips': (count) => graphOf(count, (i) => [i - 1, i % 4 ? -1 : i - 21]),
   'long random skips': (count) => graphOf(count, (i, below) => [i - 1, i ? below(i) : -1]),
   'random cycles': (count) => graphOf(count, (i, below) => [i - 1, i + below(40) - 20]),
   'loose pairs': (count) => graphOf(count, (i) => [i % 2 ? i - 1 : -1]),

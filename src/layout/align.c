@@ -53,6 +53,7 @@ static uint32_t list_candidates(Aligner *aligner, uint32_t gap) {
                             fabs(2.0 * aligner->seen[2 * hop->to + 1]++ + 1 - to->inputs);
         aligner->keyed[i].key =
             -(double)(from->above + drawing->items[hop->to].onward) - 1 / (2 + off_centre);
+        aligner->keyed[i].key = hop->is_splice ? -INFINITY : aligner->keyed[i].key;
         aligner->keyed[i].tie = i;
     }
     keyed_sort(aligner->keyed, count);

@@ -44,14 +44,17 @@ typedef struct {
     uint32_t value;
     double from_x, to_x, y;
     uint8_t zone;
+    bool is_splice;   // joins the two halves of a lane
     bool is_main;     // on a longest path
     bool is_straight; // its ends are aligned
 } Hop;
 
+#define MAX_ARC_HOPS 3 // into its lane, through a splice, and out
+
 typedef struct {
-    uint32_t from, to; // boxes
-    uint32_t value;    // the same for edges that share a trunk
-    uint32_t first_hop, last_hop;
+    uint32_t from, to;           // boxes
+    uint32_t value;              // the same for edges that share a trunk
+    uint32_t hops[MAX_ARC_HOPS]; // in order, then NNL_NONE
     bool is_feedback;
 } Arc;
 

@@ -1,10 +1,13 @@
 // Cuts edges into hops between neighbouring ranks. A value gets at most one lane down and one
-// back up, so there are at most two hops for each edge, whatever its length.
+// back up, so there are at most three hops for each edge, whatever its length.
 #include "layout/drawing.h"
+
+#define SPLICE_PERIOD 8 // lanes
 
 typedef struct {
     Drawing *drawing;
     Hop *hops;
+    const uint32_t *next_splice; // the gap that splices the lanes which begin in each rank
     uint32_t hop_count;
 } Cutter;
 
@@ -37,35 +40,98 @@ static uint32_t add_hop(Cutter *cutter, Hop hop) {
     return cutter->hop_count++;
 }
 
-// Leads those of one value's arcs through a lane that run back, or else those that skip a rank.
+static void set_hops(Arc *arc, uint32_t first, uint32_t second, uint32_t third) {
+    arc->hops[0] = first;
+    arc->hops[1] = second == NNL_NONE ? third : second;
+    arc->hops[2] = second == NNL_NONE ? NNL_NONE : third;
+}
+
+static bool takes_lane(const Drawing *drawing, const Arc *arc, bool back) {
+    uint32_t from = rank_of(drawing, arc->from);
+    uint32_t to = rank_of(drawing, arc->to);
+    return back ? to <= from : to > from + 1;
+}
+
+// The lane for those of one value's arcs that run back, or else for those that skip a rank.
+// False if there are none.
+static bool plan_lane(const Drawing *drawing, const uint32_t *arcs, uint32_t count, bool back,
+                      Item *lane) {
+    const Item *source = &drawing->items[drawing->arcs[arcs[0]].from];
+    *lane = (Item){
+        .kind = ITEM_LANE, .first = source->first + 1, .last = source->first, .group = NNL_NONE};
+    for (uint32_t i = 0; i < count; i++) {
+        const Item *target = &drawing->items[drawing->arcs[arcs[i]].to];
+        if (takes_lane(drawing, &drawing->arcs[arcs[i]], back)) {
+            lane->first = min_u32(lane->first, target->first);
+            lane->last = max_u32(lane->last, target->first - 1);
+            lane->group = lane->group == NNL_NONE
+                              ? target->group
+                              : nest_common(drawing->nest, lane->group, target->group);
+        }
+    }
+    if (lane->group == NNL_NONE) {
+        return false;
+    }
+    lane->group = choose_group(drawing, lane, source->group);
+    return true;
+}
+
+// Overlapping lanes that cannot bend may form an endless staircase. So every so often, a gap
+// splices the lanes that began since the last such gap: each is two items that may part.
+static uint32_t *plan_splices(Arena *arena, const Drawing *drawing, Buckets values) {
+    uint32_t *beginning = NEW_ARRAY(arena, uint32_t, drawing->rank_count);
+    uint32_t *ending = NEW_ARRAY(arena, uint32_t, drawing->rank_count);
+    for (uint32_t value = 0; value < drawing->value_count; value++) {
+        Item lane;
+        if (plan_lane(drawing, bucket_members(values, value), bucket_size(values, value), false,
+                      &lane)) {
+            beginning[lane.first]++;
+            ending[lane.last]++;
+        }
+    }
+    uint32_t *next_splice = indexes_unset(arena, drawing->rank_count);
+    for (uint32_t rank = 0, since = 0, passing = 0, begun = 0; rank < drawing->rank_count; rank++) {
+        begun += beginning[rank];
+        passing += beginning[rank] - ending[rank];
+        if (begun >= SPLICE_PERIOD + 2 * passing) {
+            for (begun = 0; since <= rank; since++) {
+                next_splice[since] = rank;
+            }
+        }
+    }
+    return next_splice;
+}
+
 static void add_lane(Cutter *cutter, const uint32_t *arcs, uint32_t count, bool back) {
     Drawing *drawing = cutter->drawing;
+    Item lane;
+    if (!plan_lane(drawing, arcs, count, back, &lane)) {
+        return;
+    }
     uint32_t source = drawing->arcs[arcs[0]].from;
-    uint32_t rank = rank_of(drawing, source);
-    uint32_t index = drawing->item_count;
-    uint32_t entry = NNL_NONE;
-    Item lane = {.kind = ITEM_LANE, .first = back ? rank : rank + 1, .last = rank};
+    uint32_t value = drawing->arcs[arcs[0]].value;
+    uint32_t upper = drawing->item_count++;
+    drawing->items[upper] = lane;
+    uint32_t entry = add_hop(cutter, (Hop){source, upper, rank_of(drawing, source), value,
+                                           .zone = back ? ZONE_TURN_UP : ZONE_FLOW});
+    uint32_t splice_gap = back ? NNL_NONE : cutter->next_splice[lane.first];
+    uint32_t splice = NNL_NONE;
+    if (splice_gap < lane.last) {
+        drawing->items[upper].last = splice_gap;
+        lane.first = splice_gap + 1;
+        drawing->items[drawing->item_count++] = lane;
+        splice = add_hop(cutter, (Hop){upper, upper + 1, splice_gap, value, .zone = ZONE_FLOW,
+                                       .is_splice = true});
+    }
     for (uint32_t i = 0; i < count; i++) {
         Arc *arc = &drawing->arcs[arcs[i]];
-        const Item *target = &drawing->items[arc->to];
-        if (back ? target->first > rank : target->first <= rank + 1) {
-            continue;
+        if (takes_lane(drawing, arc, back)) {
+            uint32_t gap = rank_of(drawing, arc->to) - 1;
+            bool is_beyond = gap > splice_gap;
+            Hop out = {upper + is_beyond, arc->to, gap, value,
+                       .zone = back ? ZONE_TURN_DOWN : ZONE_FLOW};
+            set_hops(arc, entry, is_beyond ? splice : NNL_NONE, add_hop(cutter, out));
         }
-        if (entry == NNL_NONE) {
-            entry = add_hop(cutter, (Hop){source, index, rank, arc->value,
-                                          .zone = back ? ZONE_TURN_UP : ZONE_FLOW});
-            lane.group = target->group;
-        }
-        lane.first = min_u32(lane.first, target->first);
-        lane.last = max_u32(lane.last, target->first - 1);
-        lane.group = nest_common(drawing->nest, lane.group, target->group);
-        arc->first_hop = entry;
-        arc->last_hop = add_hop(cutter, (Hop){index, arc->to, target->first - 1, arc->value,
-                                              .zone = back ? ZONE_TURN_DOWN : ZONE_FLOW});
-    }
-    if (entry != NNL_NONE) {
-        lane.group = choose_group(drawing, &lane, drawing->items[source].group);
-        drawing->items[drawing->item_count++] = lane;
     }
 }
 
@@ -76,7 +142,7 @@ static void cut_value(Cutter *cutter, const uint32_t *arcs, uint32_t count) {
         uint32_t rank = rank_of(drawing, arc->from);
         if (rank_of(drawing, arc->to) == rank + 1) {
             Hop hop = {arc->from, arc->to, rank, arc->value, .zone = ZONE_FLOW};
-            arc->first_hop = arc->last_hop = add_hop(cutter, hop);
+            set_hops(arc, add_hop(cutter, hop), NNL_NONE, NNL_NONE);
         }
     }
     add_lane(cutter, arcs, count, false);
@@ -108,8 +174,10 @@ static void sort_hops(Arena *scratch, const Cutter *cutter) {
         moved_to[gaps.members[i]] = i;
     }
     for (uint32_t i = 0; i < drawing->arc_count; i++) {
-        drawing->arcs[i].first_hop = moved_to[drawing->arcs[i].first_hop];
-        drawing->arcs[i].last_hop = moved_to[drawing->arcs[i].last_hop];
+        uint32_t *hops = drawing->arcs[i].hops;
+        for (int at = 0; at < MAX_ARC_HOPS && hops[at] != NNL_NONE; at++) {
+            hops[at] = moved_to[hops[at]];
+        }
     }
 }
 
@@ -142,7 +210,8 @@ void drawing_add_lanes(Drawing *drawing) {
     Arena *scratch = arena_new(drawing->arena);
     Buckets values =
         BUCKETS_BY(scratch, drawing->arcs, value, drawing->arc_count, drawing->value_count);
-    Cutter cutter = {drawing, NEW_ARRAY(scratch, Hop, 2 * (size_t)drawing->arc_count)};
+    Cutter cutter = {drawing, NEW_ARRAY(scratch, Hop, MAX_ARC_HOPS * (size_t)drawing->arc_count),
+                     plan_splices(scratch, drawing, values)};
     drawing->item_count = drawing->box_count;
     add_walls(drawing);
     for (uint32_t value = 0; value < drawing->value_count; value++) {

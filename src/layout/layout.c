@@ -2,8 +2,6 @@
 #include "layout/drawing.h"
 #include "layout/islands.h"
 
-#define MAX_PATH_POINTS 6
-
 typedef struct {
     Arena *arena, *scratch;
     const LayoutInput *input;
@@ -93,7 +91,7 @@ static Drawing read_island(Job *job, uint32_t island) {
     uint32_t group_count = bucket_size(job->islands.groups, island) + 1;
     uint32_t arc_count = bucket_size(job->islands.edges, island);
     size_t most_items =
-        bucket_size(job->islands.boxes, island) + 3 * (size_t)group_count + arc_count;
+        bucket_size(job->islands.boxes, island) + 3 * (size_t)group_count + 2 * (size_t)arc_count;
     float titled = input->group_padding + input->group_header;
     Drawing drawing = {
         .arena = arena,
@@ -120,22 +118,23 @@ static Rect box_rect(const Drawing *drawing, uint32_t box) {
 }
 
 static LayoutPath trace_arc(const Job *job, const Drawing *drawing, const Arc *arc) {
-    const Hop *hops[] = {&drawing->hops[arc->first_hop], &drawing->hops[arc->last_hop]};
+    const Hop *hop = &drawing->hops[arc->hops[0]];
     Rect from = box_rect(drawing, arc->from);
-    Point points[MAX_PATH_POINTS] = {{hops[0]->from_x, from.y + from.height}};
+    Point points[2 + 2 * MAX_ARC_HOPS] = {{hop->from_x, from.y + from.height}};
     uint32_t count = 1;
-    for (int i = 0; i < (hops[0] == hops[1] ? 1 : 2); i++) {
-        if (hops[i]->from_x != hops[i]->to_x) {
-            points[count++] = (Point){hops[i]->from_x, hops[i]->y};
-            points[count++] = (Point){hops[i]->to_x, hops[i]->y};
+    for (int i = 0; i < MAX_ARC_HOPS && arc->hops[i] != NNL_NONE; i++) {
+        hop = &drawing->hops[arc->hops[i]];
+        if (hop->from_x != hop->to_x) {
+            points[count++] = (Point){hop->from_x, hop->y};
+            points[count++] = (Point){hop->to_x, hop->y};
         }
     }
-    points[count++] = (Point){hops[1]->to_x, box_rect(drawing, arc->to).y};
+    points[count++] = (Point){hop->to_x, box_rect(drawing, arc->to).y};
     for (uint32_t i = 0; job->input->horizontal && i < count; i++) {
         points[i] = (Point){points[i].y, points[i].x};
     }
     return (LayoutPath){arena_copy(job->arena, points, count, sizeof *points), count,
-                        hops[0]->zone != ZONE_FLOW};
+                        hop->zone != ZONE_FLOW};
 }
 
 static void write_island(Job *job, uint32_t island, const Drawing *drawing) {

@@ -13,7 +13,7 @@ typedef struct {
 // A frame around boxes and other groups. Nothing else lies inside it; edges may cross it.
 typedef struct {
     uint32_t parent; // an earlier group, or NNL_NONE
-    float min_width; // for its title, at the top left; top down, edges enter beside it
+    float min_width; // for its title, at the top left; top down, edges enter beside a short one
 } LayoutGroup;
 
 // Edges from one box with the same `source` carry one value: they are one trunk with branches.

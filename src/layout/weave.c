@@ -21,9 +21,9 @@ static Joint *find_runs(Arena *arena, const Drawing *drawing) {
     }
     for (uint32_t i = 0; i < drawing->hop_count; i++) {
         const Hop *hop = &drawing->hops[i];
-        if (hop->zone == ZONE_FLOW && joints[hop->from].outputs == 1 &&
-            joints[hop->to].inputs == 1 &&
-            drawing->items[hop->from].group == drawing->items[hop->to].group) {
+        if (hop->is_splice || (hop->zone == ZONE_FLOW && joints[hop->from].outputs == 1 &&
+                               joints[hop->to].inputs == 1 &&
+                               drawing->items[hop->from].group == drawing->items[hop->to].group)) {
             joints[hop->from].next = hop->to;
             joints[hop->to].is_continuation = true;
         }

@@ -113,6 +113,17 @@ TEST(a_decoder_does_not_widen_with_depth) {
     }
 }
 
+TEST(overlapping_skips_form_no_staircase) {
+    for (uint32_t boxes_on_skip = 0; boxes_on_skip <= 12; boxes_on_skip += 6) {
+        Sketch sketch = {arena};
+        add_chain(&sketch, add_box(&sketch, NNL_NONE), 4000, NNL_NONE);
+        for (uint32_t i = 21; i < 4000; i += 4) {
+            add_edge(&sketch, add_chain(&sketch, i - 21, boxes_on_skip, NNL_NONE), i);
+        }
+        assert_in_range((uint64_t)checked_layout(&sketch).width, 100, 1500);
+    }
+}
+
 TEST(a_source_sits_next_to_its_first_use) {
     Sketch sketch = {arena};
     uint32_t before = add_chain(&sketch, add_box(&sketch, NNL_NONE), 20, NNL_NONE);
@@ -238,5 +249,5 @@ RUN_TESTS(CASE(nothing_to_draw), CASE(a_residual_network_has_a_straight_main_pat
           CASE(edges_of_one_value_share_a_port_and_others_do_not),
           CASE(a_recurrence_is_cut_where_its_result_feeds_back),
           CASE(a_feedback_edge_is_the_one_that_runs_back), CASE(a_tree_has_no_crossings),
-          CASE(loose_boxes_fill_a_screen_in_order), CASE(a_long_chain), CASE(a_wide_fan),
-          CASE(long_random_skips), CASE(deep_nesting))
+          CASE(loose_boxes_fill_a_screen_in_order), CASE(overlapping_skips_form_no_staircase),
+          CASE(a_long_chain), CASE(a_wide_fan), CASE(long_random_skips), CASE(deep_nesting))

@@ -90,6 +90,8 @@ struct Builder {
 Builder *builder_new(Arena *arena);
 // Validates, totals the costs, and frees the scratch arena with all drafts.
 Model *builder_finish(Builder *builder);
+// Its last step for each graph: fills in the consumers of the graph's `values`.
+void graph_link_consumers(Arena *arena, const Graph *graph, Value *values);
 
 // One shared copy, for text that repeats: types, attribute names.
 const char *builder_intern(Builder *builder, Str text);

@@ -139,8 +139,11 @@ static void finish_node(Finisher *finisher, NodeDraft *draft, Node *node) {
     node->outputs = finish_operands(finisher->arena, &draft->outputs, &node->output_count);
 }
 
-static void link_consumers(Arena *arena, const Graph *graph, Value *values) {
+void graph_link_consumers(Arena *arena, const Graph *graph, Value *values) {
     size_t total = 0;
+    for (Value *value = values; value < values + graph->value_count; value++) {
+        value->consumer_count = 0;
+    }
     for (const Node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
         total += node->input_count;
         for (uint32_t i = 0; i < node->input_count; i++) {
@@ -202,7 +205,7 @@ static void finish_graph(Finisher *finisher, const GraphDraft *draft, Graph *gra
         finish_ends(arena, draft, draft->inputs.items, draft->inputs.count, &graph->input_count);
     graph->outputs =
         finish_ends(arena, draft, draft->outputs.items, draft->outputs.count, &graph->output_count);
-    link_consumers(arena, graph, values);
+    graph_link_consumers(arena, graph, values);
 }
 
 // ---- The model ----

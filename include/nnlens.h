@@ -161,6 +161,7 @@ typedef struct nnl_node {
     uint32_t input_count, output_count, graph_count, part_count;
     const nnl_operand *inputs, *outputs;
     const uint32_t *graphs; /* its bodies; each has a higher index than the node's own graph */
+    int64_t body_runs;      /* how often they run: 1 for a call, NNL_UNKNOWN if data decides */
     const nnl_part *parts;
     nnl_attribute attributes; /* a map */
     nnl_cost cost;            /* bodies included */

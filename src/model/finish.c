@@ -132,6 +132,7 @@ static void finish_node(Finisher *finisher, NodeDraft *draft, Node *node) {
                    .partner = neighbour_index(draft, draft->partner),
                    .graph_count = (uint32_t)draft->bodies.count,
                    .graphs = graphs,
+                   .body_runs = draft->body_runs,
                    .part_count = (uint32_t)draft->parts.count,
                    .parts = draft->parts.items,
                    .attributes = as_map(draft->attributes)};

@@ -25,10 +25,23 @@ static uint32_t add_item_box(Stage *stage, BoxKind kind, uint32_t item, uint32_t
                                 .kind = (uint8_t)kind});
 }
 
+static bool shows_folded_range(const Stage *stage) {
+    for (uint32_t i = 0; i < stage->outline->item_count; i = stage_next(stage, i)) {
+        if (stage->outline->items[i].kind == ITEM_RANGE && !stage_is_open(stage, i)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Ranges are no part of the model, so once all are open they leave no trace.
 static void add_frames(Stage *stage) {
     const Outline *outline = stage->outline;
+    bool frames_ranges = shows_folded_range(stage);
     for (uint32_t i = 0; i < outline->item_count; i = stage_next(stage, i)) {
-        if (stage_is_open(stage, i)) {
+        if (outline->items[i].kind == ITEM_RANGE && !frames_ranges) {
+            stage->item_boxes[i] = frame_of(stage, outline->items[i].parent);
+        } else if (stage_is_open(stage, i)) {
             stage->item_boxes[i] = add_item_box(stage, BOX_FRAME, i, outline->items[i].parent, 0);
         }
     }
@@ -56,7 +69,7 @@ static bool operands_match(const Graph *graph, const Operand *operands, uint32_t
 // Whether the node only calls its body, as a nested model does and a loop does not.
 static bool passes_through(const Model *model, const Graph *graph, const Node *node) {
     const Graph *body = &model->graphs[node->graphs[0]];
-    return node->graph_count == 1 && node->partner == NNL_NONE &&
+    return node->graph_count == 1 && node->body_runs == 1 && node->partner == NNL_NONE &&
            node->output_count == body->output_count &&
            operands_match(graph, node->inputs, node->input_count, body, body->inputs,
                           body->input_count) &&
@@ -83,8 +96,8 @@ static void add_doorway(Stage *stage, uint32_t item, uint32_t instance) {
 // ---- Inputs and outputs ----
 
 static uint32_t add_port(Stage *stage, BoxKind kind, const Instance *instance, uint32_t value) {
-    uint32_t face = face_of_value(stage, &instance->flow->graph->values[value],
-                                  kind == BOX_INPUT ? "input" : "output");
+    uint32_t face = face_of_port(stage, &instance->flow->graph->values[value], kind,
+                                 instance->holder != NNL_NONE);
     return add_box(stage, (Box){.face = face,
                                 .frame = frame_of(stage, instance->holder),
                                 .item = NNL_NONE,
@@ -152,7 +165,7 @@ static void add_leaves(Stage *stage) {
         }
     }
     for (uint32_t i = 0; i < outline->item_count; i++) {
-        if (stage->item_boxes[i] == NNL_NONE) {
+        if (stage->item_boxes[i] == NNL_NONE && outline_is_constant(outline, i)) {
             const Instance *instance = outline_instance(outline, i);
             uint32_t host = instance->flow->host[outline->items[i].node];
             stage->item_boxes[i] = stage->item_boxes[instance->node_items[host]];

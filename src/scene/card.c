@@ -219,14 +219,15 @@ static Face draw_node(Deck *deck) {
 
 static Face draw_pill(Deck *deck) {
     Sides sides = line_sides(deck, 0);
-    double height = line_styles[LINE_TITLE].height;
+    double height = line_styles[deck->lines.items[0].style].height;
     double width = card_width(sides_width(sides) + height);
     add_rect(deck, (Rect){0, 0, width, height}, height / 2, height / 2, COLOR_CARD, COLOR_EDGE);
     Rect room = {height / 2, 0, width - height, height};
     if (sides.right.size > 0) {
         add_sides(deck, sides, room, COLOR_TEXT, COLOR_MUTED, NNL_NONE);
     } else {
-        add_text(deck, sides.left, room, ALIGN_CENTER, sides.font, COLOR_TEXT, NNL_NONE);
+        add_text(deck, sides.left, room, ALIGN_CENTER, sides.font,
+                 sides.font == FONT_TITLE ? COLOR_TEXT : COLOR_MUTED, NNL_NONE);
     }
     return (Face){width, height, .color = COLOR_EDGE};
 }

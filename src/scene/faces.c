@@ -174,8 +174,9 @@ static void add_node_lines(Stage *stage, uint32_t index, bool is_folded) {
     const Item *item = &stage->outline->items[index];
     const Node *node = outline_node(stage->outline, index);
     Deck *deck = &stage->deck;
+    bool hides_graph = is_folded && !outline_is_layer(item);
     text_put(card_line(deck, LINE_TITLE, stage->hues[index], NNL_NONE), node->caption);
-    if (*node->name && (options->names || (is_folded && node->category == NNL_CONTROL))) {
+    if (*node->name && (options->names || hides_graph)) {
         text_put(card_line(deck, LINE_NAME, stage->hues[index], NNL_NONE), item->label);
     }
     if (!options->no_weights) {
@@ -184,7 +185,7 @@ static void add_node_lines(Stage *stage, uint32_t index, bool is_folded) {
     if (options->attributes) {
         add_attributes(stage, node);
     }
-    add_totals(stage, item, is_folded);
+    add_totals(stage, item, hides_graph);
     bool by_category = !options->tint && options->coloring == COLOR_BY_CATEGORY;
     for (uint32_t p = 0; p < node->part_count && p < MAX_PARTS; p++) {
         unsigned hue = by_category ? node->parts[p].category : stage->hues[index];
@@ -222,11 +223,13 @@ uint32_t face_of_tail(Stage *stage, uint32_t item) {
     return card_end(&stage->deck);
 }
 
-uint32_t face_of_value(Stage *stage, const Value *value, const char *fallback_name) {
+// Those of a body are quiet, so that the model's own stand out.
+uint32_t face_of_port(Stage *stage, const Value *value, BoxKind kind, bool is_inner) {
+    const char *name = *value->name ? value->name : kind == BOX_INPUT ? "input" : "output";
     Deck *deck = &stage->deck;
     card_begin(deck, (Card){.style = CARD_PILL});
-    text_put(card_line(deck, LINE_TITLE, 0, NNL_NONE), *value->name ? value->name : fallback_name);
-    if (value->type || value->dtype != DTYPE(UNKNOWN)) {
+    text_put(card_line(deck, is_inner ? LINE_PART : LINE_TITLE, 0, NNL_NONE), name);
+    if (!is_inner && (value->type || value->dtype != DTYPE(UNKNOWN))) {
         text_put(card_right(deck), value->type ? value->type : value->dtype->name);
     }
     return card_end(deck);

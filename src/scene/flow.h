@@ -3,6 +3,9 @@
 
 #include "model/builder.h"
 
+// Up to this many nodes, without branches of constants, are shown all at once.
+#define FLAT_LIMIT 500
+
 typedef struct {
     const Graph *graph;
     const uint32_t *order; // nodes, producers first but for cycles; the file's order if it can be

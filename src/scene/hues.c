@@ -3,7 +3,7 @@
 #include "scene/stage.h"
 
 // Each step of heat is this many times the one before.
-#define HEAT_RATIO 3
+#define HEAT_RATIO 2
 
 static void tint_items(Stage *stage) {
     const Outline *outline = stage->outline;

@@ -117,12 +117,20 @@ static bool find_room(const Placer *placer, const LayoutPath *path, bool is_befo
     return false;
 }
 
+static const LayoutPath *main_path(const Stage *stage, const Link *link) {
+    const Edge *edge = &stage->edges.items[link->first_edge];
+    for (uint32_t left = link->edge_count; left > 1 && edge->path.is_back; left--) {
+        edge++;
+    }
+    return &edge->path;
+}
+
 // Beside the first stretch that has room.
 static bool place_label(const Placer *placer, Link *link, bool is_before, Rect *rect) {
     Stage *stage = placer->stage;
     double width = text_width(str(link->label), FONT_SMALL);
     *rect = turned_rect(stage, (Rect){0, 0, width, LABEL_HEIGHT});
-    if (!find_room(placer, &stage->edges.items[link->first_edge].path, is_before, rect)) {
+    if (!find_room(placer, main_path(stage, link), is_before, rect)) {
         return false;
     }
     link->label_at = turned(stage, (Point){rect->x, rect->y});

@@ -22,11 +22,8 @@ static uint32_t count_members(const Outline *outline, uint32_t begin, uint32_t e
     return count;
 }
 
-// A block that stands for one layer, such as a dense one, reads best as that layer.
 static bool opens_by_itself(const Outline *outline, uint32_t index) {
-    const Item *item = &outline->items[index];
-    return outline_folds(outline, index) &&
-           (item->kind != ITEM_NODE || item->category == NNL_CONTROL);
+    return outline_folds(outline, index) && !outline_is_layer(&outline->items[index]);
 }
 
 // Opens all folded items in sight that hold more than `least` nodes, if the result has at most

@@ -39,3 +39,8 @@ static inline uint32_t outline_owner(const Outline *outline, const Instance *bod
     const Item *holder = &outline->items[body->holder];
     return holder->kind == ITEM_BODY ? holder->parent : body->holder;
 }
+
+// A node such as a dense block reads best as that layer, even if it has a body.
+static inline bool outline_is_layer(const Item *item) {
+    return item->kind == ITEM_NODE && item->category != NNL_CONTROL;
+}

@@ -4,9 +4,6 @@
 #include "scene/flow.h"
 #include "scene/outline.h"
 
-// Up to this many nodes are shown all at once.
-#define FLAT_LIMIT 500
-
 typedef struct {
     const char *label;
     uint32_t end;  // as in Item

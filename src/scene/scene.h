@@ -84,7 +84,8 @@ typedef struct {
     const uint8_t *steps;
     const Point *points; // one for each step
     // For each item, the box that shows it: its own, the folded one around it, or that of the node
-    // which its constant branch is folded into. NNL_NONE if there is none.
+    // which its constant branch is folded into. Once all ranges are open they have no frames, and
+    // get the one around them. NNL_NONE if there is none.
     const uint32_t *item_boxes;
 } Scene;
 

@@ -168,21 +168,26 @@ static void drop_scattered(Finder *finder, bool (*has_fault)(Extent)) {
     dissolve(finder, scattered);
 }
 
-// Converters add nodes with names such as "Reshape_512". One that lies between two members of a
-// scope joins it, or the flow would leave the folded scope and come back.
-static void adopt_strays(Finder *finder) {
+// A node that only stores state, such as a cache, says nothing about where its input belongs.
+static bool only_stores(const Graph *graph, const Node *node) {
+    return node->partner != NNL_NONE &&
+           (node->output_count == 0 || graph->values[node->outputs[0].value].consumer_count == 0);
+}
+
+// For each node, the innermost scope within its own that holds all that its results lead to.
+static const uint32_t *find_destinations(const Finder *finder) {
     const Flow *flow = finder->flow;
-    const Graph *graph = flow->graph;
     const Scope *scopes = finder->scopes.all.items;
-    uint32_t *of_node = finder->scopes.of_node;
-    uint32_t *leads_to = indexes_unset(finder->arena, graph->node_count);
-    for (uint32_t at = graph->node_count; at-- > 0;) {
+    const uint32_t *of_node = finder->scopes.of_node;
+    uint32_t *leads_to = indexes_unset(finder->arena, flow->graph->node_count);
+    for (uint32_t at = flow->graph->node_count; at-- > 0;) {
         uint32_t n = flow->order[at];
+        const Node *node = &flow->graph->nodes[n];
         if (leads_to[n] == NNL_NONE ||
             common_scope(scopes, leads_to[n], of_node[n]) != of_node[n]) {
             leads_to[n] = of_node[n];
         }
-        for (uint32_t i = 0; i < graph->nodes[n].input_count; i++) {
+        for (uint32_t i = 0; i < node->input_count && !only_stores(flow->graph, node); i++) {
             uint32_t from = feeder(flow, n, i);
             if (from != NNL_NONE) {
                 leads_to[from] = leads_to[from] == NNL_NONE
@@ -191,14 +196,41 @@ static void adopt_strays(Finder *finder) {
             }
         }
     }
-    for (uint32_t at = 0; at < graph->node_count; at++) {
+    return leads_to;
+}
+
+// Whether the graph will be folded by its scopes, so that nodes outside all would crowd the
+// overview.
+static bool folds_by_scopes(const Finder *finder) {
+    uint32_t inside = 0;
+    each_host(n, finder->flow) {
+        inside += finder->scopes.of_node[n] != 0;
+    }
+    return finder->flow->host_count > FLAT_LIMIT && inside > finder->flow->host_count / 2;
+}
+
+// Converters add nodes with names such as "Reshape_512". One that lies between two members of a
+// scope joins it, or the flow would leave the folded scope and come back. In a large graph, so does
+// one that only serves the scope.
+static void adopt_strays(Finder *finder) {
+    const Flow *flow = finder->flow;
+    const Scope *scopes = finder->scopes.all.items;
+    uint32_t *of_node = finder->scopes.of_node;
+    const uint32_t *leads_to = find_destinations(finder);
+    bool adopts_servants = folds_by_scopes(finder);
+    for (uint32_t at = 0; at < flow->graph->node_count; at++) {
         uint32_t n = flow->order[at];
-        for (uint32_t i = 0; i < graph->nodes[n].input_count; i++) {
+        const Node *node = &flow->graph->nodes[n];
+        bool is_stray = of_node[n] == 0;
+        bool follows_input = is_stray && only_stores(flow->graph, node);
+        for (uint32_t i = 0; i < node->input_count; i++) {
             uint32_t from = feeder(flow, n, i);
-            uint32_t around =
-                from == NNL_NONE ? 0 : common_scope(scopes, of_node[from], leads_to[n]);
+            uint32_t around = from == NNL_NONE ? 0
+                              : follows_input  ? of_node[from]
+                                               : common_scope(scopes, of_node[from], leads_to[n]);
             of_node[n] = scopes[around].depth > scopes[of_node[n]].depth ? around : of_node[n];
         }
+        of_node[n] = adopts_servants && is_stray && !follows_input ? leads_to[n] : of_node[n];
     }
 }
 

@@ -55,7 +55,7 @@ void stage_choose_hues(Stage *stage);
 // faces.c. Each returns a face.
 uint32_t face_of_item(Stage *stage, uint32_t item, bool is_folded);
 uint32_t face_of_tail(Stage *stage, uint32_t item);
-uint32_t face_of_value(Stage *stage, const Value *value, const char *fallback_name);
+uint32_t face_of_port(Stage *stage, const Value *value, BoxKind kind, bool is_inner);
 // Begins the card only.
 void begin_frame_card(Stage *stage, uint32_t item, Card card);
 

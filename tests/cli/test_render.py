@@ -73,7 +73,8 @@ class RenderTest(CliTest):
 
     def test_a_large_model_is_folded_until_it_is_opened(self):
         self.assertLess(len(self.names(stack(300))), 100)
-        self.assertEqual(len(self.names(stack(300), "--expand")), 902)
+        expanded = self.geometry(stack(300), "--expand")
+        self.assertEqual((len(expanded["nodes"]), len(expanded["frames"])), (902, 300))
         opened = self.names(stack(300), "--open", "layers.17")
         self.assertIn("layers.17/b", opened)
         self.assertIn("layers.18", opened)

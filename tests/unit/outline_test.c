@@ -61,6 +61,24 @@ TEST(a_stray_between_members_joins_them) {
                         "pad a(x y Reshape_7 z) end");
 }
 
+TEST(caches_with_generated_names_join_their_layers) {
+    Builder *builder = builder_new(arena);
+    GraphDraft *graph = builder_graph(builder, STR(""));
+    ValueDraft *x = input(graph, "x");
+    ValueDraft *batch = op(graph, "ShapeOf_1", x, NULL);
+    for (int i = 0; i < 100; i++) {
+        ValueDraft *past = op(graph, "ReadValue_2", op(graph, "Broadcast_3", batch, NULL), NULL);
+        x = op(graph, text_format(arena, "layers.%d/a", i), x, NULL);
+        x = op(graph, text_format(arena, "layers.%d/b", i), x, past);
+        op(graph, "Assign_4", x, NULL)->producer->partner = past->producer;
+        x = op(graph, text_format(arena, "layers.%d/c", i), x, NULL);
+        x = op(graph, text_format(arena, "layers.%d/d", i), x, NULL);
+    }
+    op(graph, "end", x, NULL);
+    const Outline *outline = outline_of(arena, builder);
+    assert_int_equal(outline->items[item_at(arena, outline, "layers/50")].count, 7);
+}
+
 TEST(nodes_follow_the_flow_whatever_the_order_of_the_file) {
     Builder *builder = builder_new(arena);
     GraphDraft *graph = builder_graph(builder, STR(""));
@@ -118,11 +136,11 @@ TEST(paths_and_globs_pass_over_ranges) {
     Builder *builder = builder_new(arena);
     add_stack(arena, builder_graph(builder, STR("")), 400);
     const Outline *outline = outline_of(arena, builder);
-    uint32_t layer = item_at(arena, outline, "layers/123");
+    uint32_t layer = item_at(arena, outline, "layers.123");
     assert_int_equal(outline->items[outline->items[layer].parent].kind, ITEM_RANGE);
     const bool *open = scene_opening(arena, outline, &(SceneOptions){.open_glob = "layers.123"});
     assert_true(open[layer] && open[outline->items[layer].parent]);
-    assert_false(open[item_at(arena, outline, "layers/124")]);
+    assert_false(open[item_at(arena, outline, "layers.124")]);
     assert_int_equal(outline_find(outline, 0, 1 + 3 * 123), layer + 1);
 }
 
@@ -157,6 +175,7 @@ TEST(a_tree_has_a_row_for_each_group_and_tensor) {
 
 RUN_TESTS(CASE(scopes_come_from_slashes_and_dots), CASE(scopes_that_say_nothing_are_dropped),
           CASE(a_module_that_is_called_again_is_no_scope), CASE(a_stray_between_members_joins_them),
+          CASE(caches_with_generated_names_join_their_layers),
           CASE(nodes_follow_the_flow_whatever_the_order_of_the_file),
           CASE(shared_and_computed_weights_count_once),
           CASE(a_warning_shows_on_what_hides_its_node),

@@ -74,12 +74,14 @@ static GraphDraft *small_body(Builder *builder) {
 }
 
 TEST(edges_pass_into_a_body_only_where_the_operands_are_plainly_its_own) {
-    for (int is_loop = 0; is_loop < 2; is_loop++) {
+    for (int is_loop = 0; is_loop < 3; is_loop++) {
         Builder *builder = builder_new(arena);
         GraphDraft *graph = builder_graph(builder, STR(""));
         ValueDraft *x = input(graph, "x");
-        x->shape = is_loop ? SHAPE(arena, 5, 1, 8) : x->shape;
-        op(graph, "end", call(graph, "n", small_body(builder), x), NULL);
+        ValueDraft *result = call(graph, "n", small_body(builder), x);
+        x->shape = is_loop == 1 ? SHAPE(arena, 5, 1, 8) : x->shape;
+        result->producer->body_runs = is_loop == 2 ? NNL_UNKNOWN : 1;
+        op(graph, "end", result, NULL);
         assert_string_equal(
             edges_of(arena, scene_of(arena, outline_of(arena, builder), (SceneOptions){0})),
             is_loop ? "x>n n>end in>step step>out n~in out~n" : "x>in out>end in>step step>out");

@@ -27,7 +27,7 @@ static uint32_t innermost_covering(const Drawing *drawing, uint32_t group, const
     return group;
 }
 
-// A lane runs as deep within the frames of its source, or of all its consumers, as it fits.
+// A lane down runs as deep within the frames of its source, or of all its consumers, as it fits.
 static uint32_t choose_group(const Drawing *drawing, const Item *lane, uint32_t source_group) {
     uint32_t at_source = innermost_covering(drawing, source_group, lane);
     uint32_t at_consumers = innermost_covering(drawing, lane->group, lane);
@@ -72,7 +72,8 @@ static bool plan_lane(const Drawing *drawing, const uint32_t *arcs, uint32_t cou
     if (lane->group == NNL_NONE) {
         return false;
     }
-    lane->group = choose_group(drawing, lane, source->group);
+    lane->group = back ? nest_common(drawing->nest, lane->group, source->group)
+                       : choose_group(drawing, lane, source->group);
     return true;
 }
 

@@ -54,9 +54,14 @@ set_target_properties(library PROPERTIES OUTPUT_NAME nnlens VERSION ${PROJECT_VE
                       SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(library PRIVATE core_dependencies PkgConfig::hdf5 ${HDF5_HL_SHARED})
 
+file(GLOB_RECURSE web_files CONFIGURE_DEPENDS web/*.js web/*.css)
+add_custom_command(OUTPUT web_assets.c DEPENDS ${web_files} cmake/BundleWeb.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DWEB=${PROJECT_SOURCE_DIR}/web -DOUTPUT=web_assets.c
+                           -P ${PROJECT_SOURCE_DIR}/cmake/BundleWeb.cmake)
+
 # Everything but the command line, for the command, the tests and the benchmarks to link.
 sources_in(engine_sources analysis layout scene server)
-add_library(engine STATIC $<TARGET_OBJECTS:core_objects> ${engine_sources})
+add_library(engine STATIC $<TARGET_OBJECTS:core_objects> ${engine_sources} web_assets.c)
 target_include_directories(engine PUBLIC include src)
 target_link_libraries(engine PUBLIC core_dependencies engine_dependencies hdf5_for_programs)
 

@@ -40,6 +40,10 @@ struct Command {
 
 // The option's argument; "" for a flag that is given; NULL if it is not given.
 const char *call_option(const Call *call, const char *name);
+// The same, as an OptionLookup.
+static inline const char *call_lookup(const void *call, const char *name) {
+    return call_option(call, name);
+}
 
 // Prints "nnlens: MESSAGE" safely on standard error. Returns EXIT_TROUBLE.
 int report_trouble(const char *pattern, ...) PRINTF_LIKE(1);

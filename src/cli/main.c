@@ -4,6 +4,7 @@
 
 // clang-format off
 #define COMMANDS(X) \
+    X(view) \
     X(info) \
     X(dump) \
     X(find) \
@@ -79,6 +80,5 @@ int main(int count, char **arguments) {
     if (command) {
         return command_run(command, count - 2, arguments + 2);
     }
-    command = command_named("view");
-    return command ? command_run(command, count - 1, arguments + 1) : EXIT_TROUBLE;
+    return command_run(&view_command, count - 1, arguments + 1);
 }

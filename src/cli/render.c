@@ -2,10 +2,11 @@
 
 #include "cli/command.h"
 #include "scene/picture.h"
+#include "server/page.h"
 
-typedef enum { AS_SVG, AS_PNG, AS_PDF, AS_JSON, AS_COUNT } Kind;
+typedef enum { AS_SVG, AS_PNG, AS_PDF, AS_HTML, AS_JSON, AS_COUNT } Kind;
 
-static const char *const extensions[AS_COUNT] = {"svg", "png", "pdf", "json"};
+static const char *const extensions[AS_COUNT] = {"svg", "png", "pdf", "html", "json"};
 
 static Kind kind_of(const char *path) {
     Kind kind = 0;
@@ -14,10 +15,6 @@ static Kind kind_of(const char *path) {
         kind++;
     }
     return kind;
-}
-
-static const char *look_up(const void *call, const char *name) {
-    return call_option(call, name);
 }
 
 static bool write_png(Out *out, const Scene *scene, bool dark, Error *error) {
@@ -44,6 +41,9 @@ static bool write_picture(Out *out, Kind kind, const Model *model, const SceneOp
         return write_png(out, scene, options->dark, error);
     case AS_PDF:
         return picture_pdf(out, scene, options->dark, error);
+    case AS_HTML:
+        page_export(out, scene, open, options);
+        return true;
     case AS_JSON:
         picture_geometry(out, scene);
         return true;
@@ -65,7 +65,7 @@ static int run(Call *call) {
     }
     SceneOptions options = {0};
     Error error;
-    if (!scene_options_read(&options, model, look_up, call, &error)) {
+    if (!scene_options_read(&options, model, call_lookup, call, &error)) {
         return report_trouble("%s", error.message);
     }
     Save *save = call_save(call, path);

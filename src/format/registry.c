@@ -3,6 +3,7 @@
 
 // clang-format off
 #define FORMATS(X) \
+    X(keras) \
     X(openvino) \
     X(cntk) \
     X(uff) \

@@ -1,0 +1,203 @@
+// What a layer is: its class, its operator and the layers that it wraps.
+#include "format/keras/rules.h"
+
+// Outputs that nothing but a number in the file vouches for.
+#define MAX_SPARE_OUTPUTS 1000000
+
+// A table's `type` lists the names that a class has had, between bars.
+static void index_table(Arena *arena, OperatorIndex *index, const OperatorTable *table) {
+    for (const Operator *op = table->items; op < table->items + table->count; op++) {
+        for (Str rest = str(op->type), name; str_split(&rest, '|', &name);) {
+            map_put(arena, &index->by_type, name, op);
+        }
+    }
+}
+
+Reader *reader_new(Builder *builder) {
+    static const OperatorTable *const tables[] = {
+        &keras_core_layers,          &keras_window_layers,  &keras_recurrent_layers,
+        &keras_attention_layers,     &keras_shaping_layers, &keras_merging_layers,
+        &keras_preprocessing_layers, &keras_wrapper_layers};
+    Reader *reader = NEW(builder->scratch, Reader);
+    *reader = (Reader){.builder = builder, .spare_outputs = MAX_SPARE_OUTPUTS};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        index_table(builder->scratch, &reader->layer_types, tables[i]);
+    }
+    index_table(builder->scratch, &reader->functions, &keras_elementwise_functions);
+    index_table(builder->scratch, &reader->functions, &keras_array_functions);
+    return reader;
+}
+
+bool module_is_keras(Str module) {
+    Str package = STR("");
+    str_split(&module, '.', &package);
+    return is_one_of(package, "keras|tf_keras|keras_core|tensorflow");
+}
+
+Layer *layer_host(Layer *layer) {
+    while (layer->parent && !layer->parent->network && !layer->network) {
+        layer = layer->parent;
+    }
+    return layer;
+}
+
+// People gave their own classes these names long before Keras did, and older files name no module.
+static bool is_namesake(const Layer *layer) {
+    static const char *const required[][2] = {
+        {"Attention", "use_scale"},        {"AdditiveAttention", "use_scale"},
+        {"MultiHeadAttention", "key_dim"}, {"LayerNormalization", "axis"},
+        {"Normalization", "axis"},         {"GroupNormalization", "groups"},
+        {"RMSNormalization", "axis"},      {"SpectralNormalization", "power_iterations"}};
+    for (size_t i = 0; i < COUNT_OF(required); i++) {
+        if (strcmp(layer->type, required[i][0]) == 0) {
+            return !attr_get(layer->config, required[i][1]);
+        }
+    }
+    return false;
+}
+
+// TensorFlow and keras.ops spell one function in several ways: "math.top_k", "TopK".
+static const Operator *find_function(const Reader *reader, const char *function) {
+    char key[64];
+    size_t size = 0;
+    Str name = str_after_last(str(function), '.');
+    for (size_t i = 0; i < name.size && size < sizeof key; i++) {
+        char letter = name.data[i];
+        if (letter != '_') {
+            key[size++] = letter >= 'A' && letter <= 'Z' ? (char)(letter - 'A' + 'a') : letter;
+        }
+    }
+    return operators_find(&reader->functions, (Str){key, size});
+}
+
+static const char *function_of(const Layer *layer, const Attr *module) {
+    const Attr *config = layer->config;
+    Str type = str(layer->type);
+    if (is_one_of(type, "TFOpLambda|SlicingOpLambda")) {
+        return attr_as_string(attr_get(config, "function"), layer->type);
+    }
+    if (is_one_of(type, "InstanceMethod|InstanceProperty|ClassMethod")) {
+        const char *name = attr_as_string(attr_get(config, "attr_name"), layer->type);
+        return attr_as_string(attr_get(config, "method_name"), name);
+    }
+    if (str_is(type, "TensorFlowOpLayer")) {
+        return attr_as_string(attr_get(attr_get(config, "node_def"), "op"), layer->type);
+    }
+    if (module) {
+        Str name = str(attr_as_string(module, ""));
+        return module_is_keras(name) && str_contains(name, STR(".ops")) ? layer->type : NULL;
+    }
+    // Keras 3 names no module in HDF5, but only its layers have the attribute "trainable".
+    bool is_called_by_keras3 =
+        attr_get(attr_at(attr_get(layer->entry, "inbound_nodes"), 0), "args");
+    return is_called_by_keras3 && !attr_get(config, "trainable") && !attr_get(config, "layers") &&
+                   find_function(layer->reader, layer->type)
+               ? layer->type
+               : NULL;
+}
+
+static void identify(Layer *layer) {
+    const Attr *module = attr_get(layer->entry, "module");
+    layer->function = function_of(layer, module);
+    if (layer->function) {
+        layer->op = find_function(layer->reader, layer->function);
+    } else if ((!module || module_is_keras(str(attr_as_string(module, "")))) &&
+               !is_namesake(layer)) {
+        layer->op = operators_find(&layer->reader->layer_types, str(layer->type));
+    }
+    layer->is_input = strcmp(layer->type, "InputLayer") == 0;
+    layer->has_other_weights = !layer->op && !layer->function;
+}
+
+static void wrap(Layer *wrapper, const Attr *entry, const char *slot) {
+    if (attr_is(entry, NNL_MAP)) {
+        Reader *reader = wrapper->reader;
+        Layer *inner = layer_read(reader, entry, wrapper);
+        inner->slot = slot;
+        vec_push(reader->builder->scratch, &wrapper->inner, inner);
+    }
+}
+
+static void read_wrapped(Layer *layer) {
+    const Attr *config = layer->config;
+    if (strcmp(layer->type, "Bidirectional") == 0) {
+        const Attr *forward = attr_get(config, "layer");
+        const Attr *backward = attr_get(config, "backward_layer");
+        wrap(layer, forward, "forward_layer");
+        wrap(layer, attr_is(backward, NNL_MAP) ? backward : forward, "backward_layer");
+        return;
+    }
+    wrap(layer, attr_get(config, "layer"), "layer");
+    wrap(layer, attr_get(config, "cell"), "cell");
+    attr_each(cell, attr_get(config, "cells")) {
+        wrap(layer, cell, "cells");
+    }
+    if (strcmp(layer->type, "Pipeline") == 0) {
+        attr_each(step, attr_get(config, "layers")) {
+            wrap(layer, step, "layers");
+        }
+    }
+}
+
+// Where the layer that an entry repeats is kept, or NULL if it can repeat none.
+static Layer **shared_slot(Reader *reader, const Attr *entry, const Layer *parent) {
+    const Attr *id = attr_get(entry, "shared_object_id");
+    if (!attr_is(id, NNL_INT) || !parent || !parent->network) {
+        return NULL;
+    }
+    return (Layer **)map_slot_int(reader->builder->scratch, &reader->shared, (uint64_t)id->integer);
+}
+
+// A Bidirectional without a backward layer reads its forward one twice, so nesting could double.
+static void check_nesting(const Layer *layer) {
+    int depth = 0;
+    int doublings = 0;
+    for (const Layer *outer = layer->parent; outer; outer = outer->parent) {
+        depth++;
+        doublings += strcmp(outer->type, "Bidirectional") == 0;
+    }
+    if (depth > LIMIT_GRAPH_DEPTH || doublings > 2) {
+        bail("layer '%.200s' is nested too deeply", layer->name);
+    }
+}
+
+Layer *layer_read(Reader *reader, const Attr *entry, Layer *parent) {
+    Arena *scratch = reader->builder->scratch;
+    Layer draft = {.reader = reader, .entry = entry, .parent = parent};
+    const char *entry_name = attr_as_string(attr_get(entry, "name"), "");
+    draft.type = attr_as_string(attr_get(entry, "class_name"), NULL);
+    if (draft.type) {
+        draft.config = attr_get(entry, "config");
+        draft.name = *entry_name ? entry_name : attr_as_string(attr_get(draft.config, "name"), "");
+    } else {
+        draft.type = entry_name;
+        draft.config = entry;
+        draft.name = attr_as_string(attr_get(entry, "custom_name"), "");
+    }
+    draft.is_trainable = attr_as_bool(attr_get(draft.config, "trainable"), true);
+
+    Layer **shared = shared_slot(reader, entry, parent);
+    if (shared && *shared && strcmp((*shared)->name, draft.name) == 0 &&
+        strcmp((*shared)->type, draft.type) == 0) {
+        (*shared)->is_shared = true;
+        return *shared;
+    }
+    Layer *layer = arena_copy(scratch, &draft, 1, sizeof draft);
+    check_nesting(layer);
+    vec_push(scratch, &reader->layers, layer);
+    void **named = map_slot(scratch, &reader->by_name, str(layer->name));
+    *named = *named ? *named : layer;
+
+    identify(layer);
+    if (network_read(layer)) {
+        layer->op = &keras_model_operator;
+        layer->has_other_weights = false;
+    } else if (layer->op && !layer->function) {
+        read_wrapped(layer);
+    }
+    layer->attributes = attributes_of_layer(layer);
+    if (shared) {
+        *shared_slot(reader, entry, parent) = layer; // only now, so that no model contains itself
+    }
+    return layer;
+}

@@ -1,0 +1,56 @@
+// keras_metadata.pb, in which Keras 2 describes the layers of a SavedModel.
+#include "container/json.h"
+#include "container/protobuf.h"
+#include "format/keras/containers.h"
+
+typedef struct {
+    Str path, identifier, json;
+} SavedObject;
+
+static bool next_object(PbMessage *message, SavedObject *object) {
+    PbField field;
+    if (!pb_next(message, &field) || field.number != 1 || field.wire != PB_LENGTH) {
+        return false;
+    }
+    *object = (SavedObject){0};
+    PbMessage fields = pb_message(&field);
+    for (int i = 0; i < 16 && pb_next(&fields, &field); i++) {
+        Str *place = field.number == 3   ? &object->path
+                     : field.number == 4 ? &object->identifier
+                     : field.number == 5 ? &object->json
+                                         : NULL;
+        if (place) {
+            *place = pb_bytes(&field);
+        }
+    }
+    return true;
+}
+
+// The model itself comes first.
+static bool read_root(File *file, SavedObject *root) {
+    PbMessage message = protobuf_binary(file->arena, file->bytes);
+    return next_object(&message, root) && str_is(root->path, "root") &&
+           str_starts(root->identifier, STR("_tf_keras"));
+}
+
+Score keras_metadata_probe(File *file) {
+    SavedObject root;
+    return read_root(file, &root) ? SCORE_MODEL : SCORE_NONE;
+}
+
+bool keras_metadata_read(File *file, Builder *builder, Error *error) {
+    SavedObject root = {0};
+    read_root(file, &root);
+    const Attr *json = json_parse(builder->arena, root.json, error);
+    if (!json) {
+        return fail(error, "the model's description cannot be read: %s", error->message);
+    }
+    const Attr *config = attr_get(json, "model_config");
+    Contents contents = {attr_get(json, "config") || !config ? json : config,
+                         attr_get(json, "training_config"),
+                         {.absent = "its values are in the SavedModel's checkpoint"}};
+    builder->title = "Keras SavedModel metadata";
+    keras_note_writer(builder, json);
+    model_build(builder, file, &contents);
+    return true;
+}

@@ -1,0 +1,161 @@
+// Turns the weights of layers into tensors.
+#include "format/keras/rules.h"
+#include "format/keras/store.h"
+
+void weight_bind(Weight *weight, Stored *stored) {
+    weight->stored = weight->stored ? weight->stored : stored; // a shared layer may be saved twice
+    stored->is_claimed = true;
+}
+
+void weight_add_stored(Layer *layer, const char *name, Stored *stored) {
+    Weight weight = {name, .shape = stored->shape, .is_unlisted = true};
+    weight.is_state =
+        stored_role(stored) != NNL_TRAINABLE || dtype_class(stored->dtype) != CLASS_FLOAT;
+    weight_bind(&weight, stored);
+    vec_push(layer->reader->builder->scratch, &layer->weights, weight);
+}
+
+bool weight_fits(const Layer *layer, const Weight *weight, const Stored *stored) {
+    int64_t count = shape_count(weight->shape);
+    int64_t stored_count = shape_count(stored->shape);
+    return layer->has_other_layout ? count < 0 || stored_count < 0 || count == stored_count
+                                   : shape_compatible(weight->shape, stored->shape);
+}
+
+static bool is_frozen(const Layer *layer) {
+    while (layer && layer->is_trainable) {
+        layer = layer->parent;
+    }
+    return layer;
+}
+
+// Where a wrapped layer is within its host: "forward/", "cell_1/", or nothing if that is clear.
+static void put_place(Out *out, const Layer *layer, const Layer *host) {
+    if (layer == host) {
+        return;
+    }
+    put_place(out, layer->parent, host);
+    Str slot = str(layer->slot);
+    if (str_ends(slot, STR("_layer"))) {
+        out_bytes(out, str_slice(slot, 0, slot.size - strlen("_layer")));
+        out_char(out, '/');
+    } else if (layer->parent->inner.count > 1) {
+        out_format(out, "%.200s/", layer->name);
+    }
+}
+
+static const char *port_name(Layer *layer, const Weight *weight, Out *room) {
+    room->size = 0;
+    put_place(room, layer, layer_host(layer));
+    Str holder = str(weight->holder);
+    if (str_ends(holder, STR("_dense"))) {
+        out_bytes(room, str_slice(holder, 0, holder.size - strlen("_dense")));
+        out_char(room, '/');
+    }
+    out_text(room, weight->name);
+    return builder_intern(layer->reader->builder, out_str(room));
+}
+
+// The names of the nested models around a layer, and its own.
+static void put_scope(Out *out, const Layer *layer) {
+    if (layer->parent) {
+        put_scope(out, layer->parent);
+        if (layer->parent->network) {
+            out_bytes(out, (Str){layer->name, strnlen(layer->name, LIMIT_PATH)});
+            out_char(out, '/');
+        }
+    }
+}
+
+// Vocabularies, generators of random numbers and the scales of quantized parts come and go.
+static bool may_have_more(const Layer *layer, const Weight *weight) {
+    const Stored *first = layer->weights.items[0].stored;
+    return layer->has_other_weights || !layer->op || layer->op->category == NNL_DATA ||
+           layer->op->category == NNL_DROPOUT || layer->op->category == NNL_CUSTOM ||
+           layer->op->category == NNL_LOSS || layer->network ||
+           weight->stored->dtype == DTYPE(INT8) || (first && first->dtype == DTYPE(INT8));
+}
+
+static void check_weight(Layer *layer, const Weight *weight, const Store *store, NodeDraft *node,
+                         const char *port) {
+    Arena *scratch = layer->reader->builder->scratch;
+    if (!weight->stored) {
+        if (store->layout != STORE_NONE && !store->absent && shape_count(weight->shape) >= 0) {
+            node_warn(node, NNL_MISMATCH, "the file holds no weights for its '%.200s'", port);
+        }
+    } else if (weight->is_unlisted) {
+        if (!may_have_more(layer, weight)) {
+            node_warn(node, NNL_MISMATCH, "its configuration has no place for the stored '%.200s'",
+                      port);
+        }
+    } else if (!weight_fits(layer, weight, weight->stored)) {
+        node_warn(node, NNL_MISMATCH,
+                  "its '%.200s' is stored as %s, but its configuration needs %s", port,
+                  shape_text(scratch, weight->stored->shape), shape_text(scratch, weight->shape));
+    }
+}
+
+static TensorDraft *make_tensor(Layer *layer, const Weight *weight, const Store *store,
+                                const char *port, Out *room) {
+    Builder *builder = layer->reader->builder;
+    room->size = 0;
+    put_scope(room, layer_host(layer));
+    out_text(room, port);
+    nnl_role role = weight->is_state || is_frozen(layer) ? NNL_FROZEN : NNL_TRAINABLE;
+    Stored *stored = weight->stored;
+    if (stored) {
+        // A path in a .keras file names only classes and numbers.
+        const char *name = store->layout == STORE_PATHS ? out_terminated(room)
+                                                        : stored_name(builder, store, stored);
+        return stored_tensor(builder, stored, name,
+                             stored->dtype == DTYPE(STRING) ? NNL_CONSTANT : role);
+    }
+    TensorDraft *tensor = builder_tensor(builder, out_str(room), weight->dtype, weight->shape);
+    tensor->tensor.role = role;
+    if (store->absent) {
+        tensor_set_absent(tensor, store->absent);
+    }
+    return tensor;
+}
+
+static void attach_layer(Layer *layer, const Store *store, Out *room) {
+    const Layer *host = layer_host(layer);
+    for (size_t w = 0; w < layer->weights.count; w++) {
+        const Weight *weight = &layer->weights.items[w];
+        const char *port = port_name(layer, weight, room);
+        TensorDraft *tensor = make_tensor(layer, weight, store, port, room);
+        ValueDraft *value = NULL;
+        for (size_t n = 0; n < host->nodes.count; n++) {
+            NodeDraft *node = host->nodes.items[n];
+            value =
+                value && value->graph == node->graph ? value : graph_constant(node->graph, tensor);
+            node_input(node, port, value);
+        }
+        if (host->nodes.count > 0) {
+            check_weight(layer, weight, store, host->nodes.items[0], port);
+        }
+    }
+    bool is_unseen = layer->has_other_weights && (store->layout == STORE_NONE || store->absent);
+    for (size_t n = 0; is_unseen && n < host->nodes.count; n++) {
+        host->nodes.items[n]->parameters_unknown = true;
+    }
+}
+
+void weights_attach(Reader *reader, const Store *store) {
+    Builder *builder = reader->builder;
+    Out room = out_to_memory(builder->scratch);
+    for (size_t i = 0; i < reader->layers.count; i++) {
+        attach_layer(reader->layers.items[i], store, &room);
+    }
+    for (size_t i = 0; i < store->items.count; i++) {
+        Stored *stored = store->items.items[i];
+        if (!stored->is_claimed) {
+            TensorDraft *tensor =
+                stored_tensor(builder, stored, stored_name(builder, store, stored),
+                              stored->is_training_state ? NNL_OPTIMIZER : NNL_CONSTANT);
+            if (!stored->is_training_state) {
+                tensor_warn(tensor, NNL_MISMATCH, "it belongs to no layer of the model");
+            }
+        }
+    }
+}

@@ -16,7 +16,7 @@ typedef struct {
     const Weave *weave;
     Rows *rows;
     Sifter *sifter;
-    uint32_t *identity, *stack;
+    uint32_t *identity, *stack, *trial;
     Keyed *keyed;
     Slot *slots;
     int64_t work, sweep_work;
@@ -77,6 +77,26 @@ static void start_order(Orderer *orderer, uint32_t attempt, uint32_t *order) {
     weave_flatten(weave, orderer->identity, count, orderer->keyed, sorted, orderer->slots, order);
 }
 
+// Moves that gain nothing are kept only if they lead to a gain, so like blocks stay alike.
+static uint64_t sift_order(Orderer *orderer, uint32_t *order, uint64_t least) {
+    size_t size = orderer->weave->strand_count * sizeof *order;
+    memcpy(orderer->trial, order, size);
+    for (uint32_t round = 0, idle = 0;
+         round < MAX_SIFTS && idle < 2 && least > 0 && orderer->work > 0; round++) {
+        sifter_run(orderer->sifter, orderer->trial, idle > 0, &orderer->work);
+        rows_load(orderer->rows, orderer->trial);
+        rows_store(orderer->rows, orderer->trial);
+        uint64_t cost = rows_crossings(orderer->rows);
+        idle = cost < least ? 0 : idle + 1;
+        if (cost < least) {
+            least = cost;
+            memcpy(order, orderer->trial, size);
+        }
+        orderer->work -= orderer->sweep_work;
+    }
+    return least;
+}
+
 static uint64_t improve_order(Orderer *orderer, uint32_t attempt, uint32_t *order) {
     rows_load(orderer->rows, order);
     rows_store(orderer->rows, order);
@@ -90,16 +110,7 @@ static uint64_t improve_order(Orderer *orderer, uint32_t attempt, uint32_t *orde
         }
         orderer->work -= orderer->sweep_work;
     }
-    for (uint32_t round = 0, idle = 0;
-         round < MAX_SIFTS && idle < 2 && least > 0 && orderer->work > 0; round++) {
-        uint64_t gain = sifter_run(orderer->sifter, order, idle > 0, &orderer->work);
-        rows_load(orderer->rows, order);
-        rows_store(orderer->rows, order);
-        idle = gain > 0 ? 0 : idle + 1;
-        least = rows_crossings(orderer->rows);
-        orderer->work -= orderer->sweep_work;
-    }
-    return least;
+    return sift_order(orderer, order, least);
 }
 
 static uint32_t *find_order(Arena *arena, const Weave *weave, int64_t elements) {
@@ -108,6 +119,7 @@ static uint32_t *find_order(Arena *arena, const Weave *weave, int64_t elements) 
     Orderer orderer = {
         .weave = weave,
         .identity = NEW_ARRAY(arena, uint32_t, count),
+        .trial = NEW_ARRAY(arena, uint32_t, count),
         .stack = NEW_ARRAY(arena, uint32_t, weave->tie_count + 1),
         .keyed = NEW_ARRAY(arena, Keyed, count),
         .slots = NEW_ARRAY(arena, Slot, count + 1),

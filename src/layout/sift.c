@@ -100,16 +100,16 @@ static void weigh_walls(Sifter *sifter, const Strand *strand) {
     }
 }
 
-static uint64_t move_to_cheapest(Sifter *sifter, uint32_t strand, bool drift) {
+static void move_to_cheapest(Sifter *sifter, uint32_t strand, bool drift) {
     const Keyed *listed = sifter->listed;
     uint32_t count = sifter->listed_count;
     double at = sifter->at[strand];
-    int64_t present = 0;
+    int64_t least = 0;
     for (uint32_t i = 0; i < count; i++) {
-        present += listed[i].key < at ? sifter->step[listed[i].index] : 0;
+        least += listed[i].key < at ? sifter->step[listed[i].index] : 0;
         sifter->is_listed[listed[i].index] = false;
     }
-    int64_t least = present;
+
     int64_t cost = 0;
     for (uint32_t i = 0; count > 0 && i <= count; i++) {
         double left = i > 0 ? listed[i - 1].key : listed[0].key - 1;
@@ -123,10 +123,9 @@ static uint64_t move_to_cheapest(Sifter *sifter, uint32_t strand, bool drift) {
         }
         cost += i < count ? sifter->step[listed[i].index] : 0;
     }
-    return (uint64_t)(present - least);
 }
 
-static uint64_t sift(Sifter *sifter, uint32_t strand, bool drift) {
+static void sift(Sifter *sifter, uint32_t strand, bool drift) {
     const Weave *weave = sifter->weave;
     sifter->listed_count = 0;
     for (uint32_t i = weave->above.start[strand];
@@ -138,18 +137,18 @@ static uint64_t sift(Sifter *sifter, uint32_t strand, bool drift) {
         weigh_tie(sifter, strand, &weave->ties[weave->below.members[i]]);
     }
     if (sifter->work <= 0) {
-        return 0;
+        return;
     }
     weigh_body(sifter, strand);
     weigh_walls(sifter, &weave->strands[strand]);
     keyed_sort(sifter->listed, sifter->listed_count);
     sifter->work -= 4 * (int64_t)sifter->listed_count;
-    return move_to_cheapest(sifter, strand, drift);
+    move_to_cheapest(sifter, strand, drift);
 }
 
-uint64_t sifter_run(Sifter *sifter, uint32_t *order, bool drift, int64_t *work) {
+void sifter_run(Sifter *sifter, uint32_t *order, bool drift, int64_t *work) {
     const Weave *weave = sifter->weave;
-    uint64_t gain = 0;
+
     sifter->work = *work;
     for (uint32_t i = 0; i < weave->strand_count; i++) {
         sifter->at[order[i]] = i;
@@ -157,7 +156,7 @@ uint64_t sifter_run(Sifter *sifter, uint32_t *order, bool drift, int64_t *work) 
     }
     for (uint32_t strand = weave->strand_count; strand-- > 0 && sifter->work > 0;) {
         if (!strand_is_wall(&weave->strands[strand])) {
-            gain += sift(sifter, strand, drift);
+            sift(sifter, strand, drift);
         }
     }
     for (uint32_t i = 0; i < weave->strand_count; i++) {
@@ -168,5 +167,4 @@ uint64_t sifter_run(Sifter *sifter, uint32_t *order, bool drift, int64_t *work) 
         order[i] = sifter->listed[i].index;
     }
     *work = sifter->work;
-    return gain;
 }

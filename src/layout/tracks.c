@@ -103,6 +103,18 @@ static void refine_order(const Tracks *tracks, Keyed *cluster, uint32_t count) {
     }
 }
 
+// Two buses that swap places run into each other whichever is on top, unless a port gives way.
+static void dodge_source(const Tracks *tracks, const Bus *bus, const Bus *below) {
+    for (uint32_t i = bus->first_hop; i < bus->end_hop && tracks->zone == ZONE_FLOW; i++) {
+        Hop *hop = &tracks->drawing->hops[i];
+        if (fabs(hop->to_x - below->source) < TOUCHING) {
+            const Item *target = &tracks->drawing->items[hop->to];
+            double x = below->source + copysign(2 * TOUCHING, bus->source - below->source);
+            hop->to_x = fabs(x - target->x) < target->width / 2.0 ? x : hop->to_x;
+        }
+    }
+}
+
 // Buses that overlap in a chain. Their tracks count from the bottom; returns how many there are.
 static uint32_t stack_cluster(Tracks *tracks, Keyed *cluster, uint32_t count) {
     // Of two that run the same way, the one that starts further along goes on top.
@@ -124,8 +136,9 @@ static uint32_t stack_cluster(Tracks *tracks, Keyed *cluster, uint32_t count) {
         Bus *bus = &tracks->buses[cluster[i].index];
         for (uint32_t below = i + 1; below < count; below++) {
             const Bus *other = &tracks->buses[cluster[below].index];
-            if (other->track >= bus->track && overlap(tracks, bus, other)) {
-                bus->track = other->track + 1;
+            if (overlap(tracks, bus, other)) {
+                bus->track = max_u32(bus->track, other->track + 1);
+                dodge_source(tracks, bus, other);
             }
         }
         used = max_u32(used, bus->track + 1);

@@ -58,7 +58,7 @@ uint64_t rows_crossings(Rows *rows);
 void rows_sweep(Rows *rows, bool down, bool flip);
 
 // Moves each strand in turn to where it crosses least, until `work` is used up. With `drift` it
-// also moves to places that are only as good. Returns by how much the cost fell.
+// also moves to places that are only as good.
 typedef struct Sifter Sifter;
 Sifter *sifter_new(Arena *arena, const Weave *weave, Buckets rows);
-uint64_t sifter_run(Sifter *sifter, uint32_t *order, bool drift, int64_t *work);
+void sifter_run(Sifter *sifter, uint32_t *order, bool drift, int64_t *work);

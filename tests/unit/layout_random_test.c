@@ -36,6 +36,31 @@ static Sketch random_sketch(Arena *arena, uint64_t seed, Recipe most) {
     return sketch;
 }
 
+static bool run_together(const LayoutPath *a, const LayoutPath *b) {
+    for (uint32_t i = 0; i + 1 < a->point_count; i++) {
+        Rect piece = piece_of(a, i);
+        Rect stroke = {piece.x - 0.5, piece.y - 0.5, piece.width + 1, piece.height + 1};
+        for (uint32_t j = i % 2; j + 1 < b->point_count; j += 2) {
+            if (rects_meet(stroke, piece_of(b, j))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// Lines that run on top of each other carry the same value.
+static void check_values_apart(const Sketch *sketch, const Layout *layout) {
+    const LayoutEdge *edges = sketch->edges.items;
+    for (size_t a = 0; a < sketch->edges.count; a++) {
+        for (size_t b = 0; b < a; b++) {
+            if (edges[a].from != edges[b].from || edges[a].source != edges[b].source) {
+                assert_false(run_together(&layout->paths[a], &layout->paths[b]));
+            }
+        }
+    }
+}
+
 static void check_many(Arena *arena, uint32_t count, Recipe most) {
     for (uint32_t seed = 0; seed < count; seed++) {
         Arena *scratch = arena_new(arena);
@@ -43,6 +68,9 @@ static void check_many(Arena *arena, uint32_t count, Recipe most) {
         Layout layout = checked_layout(&sketch);
         for (size_t i = 0; i < sketch.edges.count && !most.cycles; i++) {
             assert_false(layout.paths[i].is_back);
+        }
+        if (sketch.edges.count < 200) {
+            check_values_apart(&sketch, &layout);
         }
         arena_free(scratch);
     }

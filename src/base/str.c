@@ -19,6 +19,15 @@ bool str_is_nocase(Str a, const char *b) {
     return a.size == strlen(b) && (a.size == 0 || strncasecmp(a.data, b, a.size) == 0);
 }
 
+bool str_is_one_of(Str text, const char *words) {
+    for (Str rest = str(words), word; str_split(&rest, ' ', &word);) {
+        if (str_equal(text, word)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool str_contains(Str text, Str part) {
     return part.size == 0 || (text.size > 0 && memmem(text.data, text.size, part.data, part.size));
 }

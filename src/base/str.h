@@ -45,6 +45,8 @@ static inline bool str_ends(Str text, Str suffix) {
 }
 
 bool str_is_nocase(Str a, const char *b);
+// Whether it is one of the words, which spaces separate.
+bool str_is_one_of(Str text, const char *words);
 bool str_contains(Str text, Str part);
 Str str_trim(Str text);
 // Without a leading UTF-8 byte-order mark.

@@ -81,6 +81,7 @@ static File *map_file(Folder *folder, const char *name, const char *path, const 
     file->home = folder_part(arena, real);
     file->stamp = new_stamp(folder->set, path);
     file->stamp->status = status;
+    file->stamp->mapping = *mapping;
     file->stamp->exists = true;
     folder->set->size += mapping->size;
     return file;

@@ -33,6 +33,16 @@ void file_use(File *file) {
     }
 }
 
+bool file_is_mapped(const File *file) {
+    for (size_t i = file->set->stamps.count; i-- > 0;) {
+        Str mapping = file->set->stamps.items[i]->mapping;
+        if ((uintptr_t)file->bytes.data - (uintptr_t)mapping.data < mapping.size) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Str file_base_name(const File *file) {
     return str_after_last(str(file->name), '/');
 }

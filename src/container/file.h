@@ -29,6 +29,10 @@ File *file_in_memory(FileSet *set, const char *name, Str bytes);
 // A file over bytes that `outer` holds or yields, such as an archive inside a pickle.
 File *file_inside(File *outer, Str bytes);
 
+// Whether its bytes lie in a file that we mapped, so that their pages can be dropped and read
+// again.
+bool file_is_mapped(const File *file);
+
 // The last part of the name, and that without its extension.
 Str file_base_name(const File *file);
 Str file_stem(const File *file);

@@ -9,6 +9,7 @@
 typedef struct Stamp {
     const char *path; // absolute
     struct stat status;
+    Str mapping;
     bool exists;
     bool used; // a file that was only probed, such as a training log, may change freely
 } Stamp;

@@ -14,6 +14,7 @@ struct Hdf5Node {
     // A map. A scalar is a number, bool or string, and an array a flat list. An object reference
     // is {"reference": PATH}. Anything else is null.
     Attr attributes;
+    const Str *raw_attributes; // for each that is one string, its bytes as stored
     bool is_group;
     // For a soft link, or a second hard link: the node that it is another name for. A dataset has
     // that node's values too. A group has no children of its own, but look-ups pass through it.
@@ -24,11 +25,12 @@ struct Hdf5Node {
     const Hdf5Node *children;
     const Hdf5Node *const *by_name; // the children in byte order
 
-    // Datasets. A null dataspace has SHAPE_UNKNOWN. An enum of FALSE and TRUE is bool, and a
+    // Datasets. An enum of FALSE and TRUE is bool, and a
     // 2-byte opaque type with the attribute dtype=bfloat16 is bfloat16. What cannot be read, and a
     // link that is not followed, is an absent dataset of unknown type and shape.
     const DType *dtype;
     Shape shape;
+    bool is_null; // it has a null dataspace: no shape, and nothing is missing
     // Canonical; in place if the dataset is contiguous and little-endian, and short if the file is
     // cut off. An opaque type is DTYPE(UNKNOWN), with its bytes here.
     Blob blob;

@@ -7,6 +7,11 @@
     X(openvino) \
     X(cntk) \
     X(uff) \
+    X(hdf5) \
+    X(hickle) \
+    X(numpy) \
+    X(safetensors) \
+    X(gguf) \
     /* X(name) for `const Format name_format` */
 // clang-format on
 

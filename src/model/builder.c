@@ -179,9 +179,17 @@ void tensor_set_absent(TensorDraft *tensor, const char *why) {
     tensor->tensor.storage = NULL;
 }
 
-static bool refuse_values(TensorDraft *tensor, nnl_warning_kind kind, const char *why) {
+void tensor_refuse(TensorDraft *tensor, nnl_warning_kind kind, const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    const char *why = text_vformat(tensor->builder->arena, pattern, arguments);
+    va_end(arguments);
     tensor_set_absent(tensor, why);
     tensor_warn(tensor, kind, "%s", why);
+}
+
+static bool refuse_values(TensorDraft *tensor, nnl_warning_kind kind, const char *why) {
+    tensor_refuse(tensor, kind, "%s", why);
     return false;
 }
 

@@ -125,6 +125,9 @@ bool tensor_set_data(TensorDraft *tensor, Blob blob);
 bool tensor_set_strings(TensorDraft *tensor, const char *const *strings, size_t count);
 // With no warning: `why` is what a user sees in place of values, such as "model.bin is missing".
 void tensor_set_absent(TensorDraft *tensor, const char *why);
+// With a warning that says the same.
+void tensor_refuse(TensorDraft *tensor, nnl_warning_kind kind, const char *pattern, ...)
+    PRINTF_LIKE(3);
 
 // The last two put `node 'NAME': ` or `tensor 'NAME': ` before the message.
 void builder_warn(Builder *builder, nnl_warning_kind kind, const char *pattern, ...) PRINTF_LIKE(3);

@@ -55,11 +55,40 @@ void tree_tensor(NodeDraft *node, Str label, TensorDraft *tensor) {
                graph_constant(node->graph, tensor));
 }
 
+NodeDraft *tree_tensor_leaf(GraphDraft *tree, NodeDraft *parent, Str label, Str type,
+                            TensorDraft *tensor) {
+    NodeDraft *leaf = tree_node(tree, parent, label, type);
+    tree_tensor(leaf, STR(""), tensor);
+    return leaf;
+}
+
+NodeDraft *tree_value_leaf(GraphDraft *tree, NodeDraft *parent, Str label, Str type, Attr value) {
+    NodeDraft *leaf = tree_node(tree, parent, label, type);
+    node_attribute(leaf, STR("value"), value);
+    return leaf;
+}
+
+NodeDraft *tree_repeat(GraphDraft *tree, NodeDraft *parent, Str label, const NodeDraft *first) {
+    if (first->inputs.count == 1) {
+        return tree_tensor_leaf(tree, parent, label, str(first->type),
+                                first->inputs.items[0].value->tensor);
+    }
+    // Data that is repeated is also printed again, so only short data is.
+    const Attr *value = attr_get(&first->attributes, "value");
+    bool is_short = value && attr_count(value) == 0 &&
+                    strnlen(attr_as_string(value, ""), LIMIT_PATH) < LIMIT_PATH;
+    if (is_short) {
+        return tree_value_leaf(tree, parent, label, str(first->type), *value);
+    }
+    const char *where = text_format(tree->builder->arena, "same as %.200s", first->name);
+    return tree_value_leaf(tree, parent, label, STR("reference"), attr_text(where));
+}
+
 void tree_add(GraphDraft *tree, TensorDraft *tensor, char separator) {
     Str name = str(tensor->tensor.name);
     Str label = str_after_last(name, separator);
     if (label.size == 0 || label.size + 1 >= name.size) {
-        tree_tensor(tree_node(tree, NULL, name, STR("tensor")), STR(""), tensor);
+        tree_tensor_leaf(tree, NULL, name, STR("tensor"), tensor);
     } else {
         Str path = str_slice(name, 0, name.size - label.size - 1);
         tree_tensor(tree_group(tree, path, separator), label, tensor);

@@ -12,6 +12,12 @@ NodeDraft *tree_node(GraphDraft *tree, NodeDraft *parent, Str label, Str type);
 // The group named `path`, made with its ancestors if it is new.
 NodeDraft *tree_group(GraphDraft *tree, Str path, char separator);
 void tree_tensor(NodeDraft *node, Str label, TensorDraft *tensor);
+// A leaf with a tensor, and one with plain data.
+NodeDraft *tree_tensor_leaf(GraphDraft *tree, NodeDraft *parent, Str label, Str type,
+                            TensorDraft *tensor);
+NodeDraft *tree_value_leaf(GraphDraft *tree, NodeDraft *parent, Str label, Str type, Attr value);
+// Another name for `first`: a leaf with the same tensor or data, or else one that points to it.
+NodeDraft *tree_repeat(GraphDraft *tree, NodeDraft *parent, Str label, const NodeDraft *first);
 // Files the tensor where its name says.
 void tree_add(GraphDraft *tree, TensorDraft *tensor, char separator);
 

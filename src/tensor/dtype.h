@@ -48,7 +48,36 @@ typedef enum {
     X(FLOAT32, "float32", 1, 4, CLASS_FLOAT)                                                       \
     X(FLOAT64, "float64", 1, 8, CLASS_FLOAT)                                                       \
     X(COMPLEX64, "complex64", 1, 8, CLASS_COMPLEX)                                                 \
-    X(COMPLEX128, "complex128", 1, 16, CLASS_COMPLEX)
+    X(COMPLEX128, "complex128", 1, 16, CLASS_COMPLEX)                                              \
+    X(Q4_0, "q4_0", 32, 18, CLASS_FLOAT)                                                           \
+    X(Q4_1, "q4_1", 32, 20, CLASS_FLOAT)                                                           \
+    X(Q5_0, "q5_0", 32, 22, CLASS_FLOAT)                                                           \
+    X(Q5_1, "q5_1", 32, 24, CLASS_FLOAT)                                                           \
+    X(Q8_0, "q8_0", 32, 34, CLASS_FLOAT)                                                           \
+    X(Q2_K, "q2_k", 256, 84, CLASS_FLOAT)                                                          \
+    X(Q3_K, "q3_k", 256, 110, CLASS_FLOAT)                                                         \
+    X(Q4_K, "q4_k", 256, 144, CLASS_FLOAT)                                                         \
+    X(Q5_K, "q5_k", 256, 176, CLASS_FLOAT)                                                         \
+    X(Q6_K, "q6_k", 256, 210, CLASS_FLOAT)                                                         \
+    X(Q1_0, "q1_0", 128, 18, CLASS_OPAQUE)                                                         \
+    X(Q2_0, "q2_0", 64, 18, CLASS_OPAQUE)                                                          \
+    X(Q8_1, "q8_1", 32, 36, CLASS_OPAQUE)                                                          \
+    X(Q8_K, "q8_k", 256, 292, CLASS_OPAQUE)                                                        \
+    X(IQ1_S, "iq1_s", 256, 50, CLASS_OPAQUE)                                                       \
+    X(IQ1_M, "iq1_m", 256, 56, CLASS_OPAQUE)                                                       \
+    X(IQ2_XXS, "iq2_xxs", 256, 66, CLASS_OPAQUE)                                                   \
+    X(IQ2_XS, "iq2_xs", 256, 74, CLASS_OPAQUE)                                                     \
+    X(IQ2_S, "iq2_s", 256, 82, CLASS_OPAQUE)                                                       \
+    X(IQ3_XXS, "iq3_xxs", 256, 98, CLASS_OPAQUE)                                                   \
+    X(IQ3_S, "iq3_s", 256, 110, CLASS_OPAQUE)                                                      \
+    X(IQ4_NL, "iq4_nl", 32, 18, CLASS_OPAQUE)                                                      \
+    X(IQ4_XS, "iq4_xs", 256, 136, CLASS_OPAQUE)                                                    \
+    X(TQ1_0, "tq1_0", 256, 54, CLASS_OPAQUE)                                                       \
+    X(TQ2_0, "tq2_0", 256, 66, CLASS_OPAQUE)                                                       \
+    X(MXFP4, "mxfp4", 32, 17, CLASS_OPAQUE)                                                        \
+    X(NVFP4, "nvfp4", 64, 36, CLASS_OPAQUE)                                                        \
+    X(FLOAT6_E2M3FN, "float6_e2m3fn", 4, 3, CLASS_OPAQUE)                                          \
+    X(FLOAT6_E3M2FN, "float6_e3m2fn", 4, 3, CLASS_OPAQUE)
 
 typedef enum {
 #define X(id, ...) DTYPE_##id,

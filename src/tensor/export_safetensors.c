@@ -1,20 +1,7 @@
 // .safetensors: the length of a JSON header, the header, then every tensor's bytes without gaps.
 #include "tensor/export.h"
+#include "tensor/safetensors_types.h"
 #include "tensor/widen.h"
-
-#define LONGEST_HEADER 100000000 // what the safetensors library accepts
-
-// Only the types that its widely used versions read.
-static const char *const type_names[DTYPE_COUNT] = {
-    [DTYPE_BOOL] = "BOOL",           [DTYPE_INT8] = "I8",
-    [DTYPE_INT16] = "I16",           [DTYPE_INT32] = "I32",
-    [DTYPE_INT64] = "I64",           [DTYPE_UINT8] = "U8",
-    [DTYPE_UINT16] = "U16",          [DTYPE_UINT32] = "U32",
-    [DTYPE_UINT64] = "U64",          [DTYPE_FLOAT8_E4M3FN] = "F8_E4M3",
-    [DTYPE_FLOAT8_E5M2] = "F8_E5M2", [DTYPE_FLOAT16] = "F16",
-    [DTYPE_BFLOAT16] = "BF16",       [DTYPE_FLOAT32] = "F32",
-    [DTYPE_FLOAT64] = "F64",         [DTYPE_COMPLEX64] = "C64",
-};
 
 static const char *adapt(Arena *arena, Export *item) {
     if (item->dtype == DTYPE(STRING)) {
@@ -27,7 +14,7 @@ static const char *adapt(Arena *arena, Export *item) {
         }
         item->shape = (Shape){item->shape.rank + 1, dims};
         item->dtype = DTYPE(FLOAT64);
-    } else if (item->tensor->scaled || !type_names[dtype_id(item->dtype)]) {
+    } else if (item->tensor->scaled || !safetensors_common_name(item->dtype)) {
         item->dtype = widen_type(item->tensor);
     }
     return NULL;
@@ -59,7 +46,7 @@ static const Export **in_file_order(Arena *arena, const Export *items, size_t co
 
 static void write_entry(JsonWriter *json, const Export *item, uint64_t begin, uint64_t end) {
     jsonw_object(json, item->key);
-    jsonw_text(json, "dtype", type_names[dtype_id(item->dtype)]);
+    jsonw_text(json, "dtype", safetensors_common_name(item->dtype));
     shape_write_json(json, "shape", item->shape);
     jsonw_array(json, "data_offsets");
     jsonw_uint(json, NULL, begin);
@@ -85,7 +72,7 @@ static bool write_file(Arena *arena, const Export *items, size_t count, Out *out
     while (header.size % 8 != 0) {
         out_char(&header, ' ');
     }
-    if (header.size > LONGEST_HEADER) {
+    if (header.size > SAFETENSORS_MAX_HEADER) {
         return fail(error, "safetensors cannot list so many tensors; .npz can");
     }
 

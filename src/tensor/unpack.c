@@ -145,7 +145,7 @@ UnpackFloats unpack_floats(const DType *dtype) {
         [DTYPE_BFLOAT16] = from_bfloat16,
         [DTYPE_FLOAT32] = from_float32,
     };
-    return functions[dtype_id(dtype)];
+    return functions[dtype_id(dtype)] ? functions[dtype_id(dtype)] : unpack_blocks(dtype);
 }
 
 UnpackDoubles unpack_doubles(const DType *dtype) {

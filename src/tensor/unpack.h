@@ -12,6 +12,8 @@ typedef void (*UnpackDoubles)(const uint8_t *restrict from, size_t blocks, doubl
 
 // A numeric type has exactly one of the two: floats if they hold all of its values.
 UnpackFloats unpack_floats(const DType *dtype);
+// The part of unpack_floats that is for ggml's quantized blocks.
+UnpackFloats unpack_blocks(const DType *dtype);
 // Complex elements give their magnitude.
 UnpackDoubles unpack_doubles(const DType *dtype);
 

@@ -78,6 +78,9 @@ TEST(every_way_of_reading_agrees) {
     double *part = NEW_ARRAY(arena, double, COUNT);
     Decoder *decoder = decoder_new(arena);
     for (const DType *dtype = DTYPE(BOOL); dtype < dtype_table + DTYPE_COUNT; dtype++) {
+        if (dtype_class(dtype) == CLASS_OPAQUE) {
+            continue;
+        }
         Tensor whole = tensor_of(arena, dtype, bytes + 1, COUNT);
         if (dtype_class(dtype) == CLASS_OPAQUE) {
             continue;

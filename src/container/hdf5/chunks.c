@@ -241,7 +241,7 @@ static size_t working_set(const Grid *grid) {
     return (size_t)bytes;
 }
 
-static const char *check_places(const Grid *grid, uint64_t count) {
+static const char *check_places(const Grid *grid, uint64_t count, uint64_t *unclaimed) {
     uint64_t file_size = grid->array.image.bytes.size;
     uint64_t stored = 0;
     for (uint64_t i = 0; i < count; i++) {
@@ -252,8 +252,10 @@ static const char *check_places(const Grid *grid, uint64_t count) {
             continue;
         }
         if (place.offset > file_size || place.size > file_size - place.offset ||
-            stored > file_size) {
-            return "some of its chunks lie outside the file, or overlap";
+            stored > *unclaimed) {
+            return stored > *unclaimed && place.offset + place.size <= file_size
+                       ? "its chunks overlap other data"
+                       : "some of its chunks lie past the end of the file";
         }
         if (!is_packed && place.size < grid->chunk_bytes) {
             return "a chunk of it is too short";
@@ -264,11 +266,12 @@ static const char *check_places(const Grid *grid, uint64_t count) {
             return "a chunk of it would unpack to more than the limit";
         }
     }
+    *unclaimed -= stored;
     return NULL;
 }
 
 const char *chunked_blob(Arena *arena, const StoredArray *array, const Chunking *chunking,
-                         Blob *blob) {
+                         uint64_t *unclaimed, Blob *blob) {
     Grid *grid = NEW(arena, Grid);
     *grid = (Grid){*array, chunking->sizes, .fill = chunking->fill, .places = chunking->places,
                    .filters = arena_copy(arena, &chunking->filters, 1, sizeof(Filters))};
@@ -287,7 +290,7 @@ const char *chunked_blob(Arena *arena, const StoredArray *array, const Chunking 
     }
     grid->chunk_bytes = (size_t)bytes;
     grid->working_set = working_set(grid);
-    const char *fault = grid->places.size > 0 ? check_places(grid, count) : NULL;
+    const char *fault = grid->places.size > 0 ? check_places(grid, count, unclaimed) : NULL;
     if (!fault) {
         grid->slots = grid->places.size > 0 ? NEW_ARRAY(arena, CacheSlot, count) : NULL;
         *blob = blob_of_grid(grid);

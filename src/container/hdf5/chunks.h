@@ -27,9 +27,9 @@ typedef struct {
 } Chunking;
 
 // Checks the chunks against the array and the file, and gives NULL or why they cannot be read.
-// Borrows what the arguments point to.
+// Takes their size from the `unclaimed` bytes of the file. Borrows what the arguments point to.
 const char *chunked_blob(Arena *arena, const StoredArray *array, const Chunking *chunking,
-                         Blob *blob);
+                         uint64_t *unclaimed, Blob *blob);
 
 // Has a confined child decode what is read.
 Blob indirect_blob(Arena *arena, const StoredArray *array);

@@ -67,21 +67,26 @@ static void limit_resident_pages(Driver *driver, uint64_t block) {
     }
 }
 
+Str driver_view(Driver *driver, uint64_t address) {
+    limit_resident_pages(driver, address / BLOCK_BYTES);
+    return str_slice(driver->image.bytes, address, SIZE_MAX);
+}
+
 static herr_t on_read(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t address, size_t size,
                       void *out) {
-    (void)transfer;
+    (void)type, (void)transfer;
     Driver *driver = driver_of(file);
-    Str bytes = driver->image.bytes;
-    if (address > bytes.size || size > bytes.size - address) {
+    Str bytes = driver_view(driver, address);
+    if (size > bytes.size) {
         return -1;
     }
-    if (driver->located && type == H5FD_MEM_DRAW) {
-        driver->located->offset = address;
-        driver->located->size = (uint32_t)size;
-        return 0;
+    memcpy(out, bytes.data, size);
+    uint64_t begin = address > driver->patch_address ? address : driver->patch_address;
+    Str patch = str_slice(driver->patch, begin - driver->patch_address, SIZE_MAX);
+    if (begin < address + size) {
+        patch = str_slice(patch, 0, address + size - begin);
+        memcpy((char *)out + (begin - address), patch.data, patch.size);
     }
-    limit_resident_pages(driver, address / BLOCK_BYTES);
-    memcpy(out, bytes.data + address, size);
     return 0;
 }
 
@@ -116,7 +121,11 @@ hid_t driver_open(Driver *driver, Hdf5Image image) {
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_driver(access, H5FDregister(&methods), &driver);
     H5Pset_file_locking(access, false, true);
-    return H5Fopen("image", H5F_ACC_RDONLY, access);
+    hid_t file = H5Fopen("image", H5F_ACC_RDONLY, access);
+    if (file >= 0) {
+        H5Pget_sizes(H5Fget_create_plist(file), &driver->address_bytes, &driver->length_bytes);
+    }
+    return file;
 }
 
 void driver_set_cache(hid_t file, size_t bytes) {
@@ -128,16 +137,6 @@ void driver_set_cache(hid_t file, size_t bytes) {
     config.flash_incr_mode = H5C_flash_incr__off;
     config.decr_mode = H5C_decr__off;
     H5Fset_mdc_config(file, &config);
-}
-
-// H5Dget_chunk_info scans the dataset's whole index for each chunk.
-bool driver_locate(Driver *driver, hid_t dataset, const hsize_t *start, WireChunk *chunk) {
-    char untouched;
-    *chunk = (WireChunk){0};
-    driver->located = chunk;
-    herr_t status = H5Dread_chunk(dataset, H5P_DEFAULT, start, &chunk->skipped, &untouched);
-    driver->located = NULL;
-    return status >= 0 && chunk->size > 0;
 }
 
 static herr_t take_cause(unsigned depth, const H5E_error2_t *entry, void *out) {

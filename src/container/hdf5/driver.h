@@ -11,7 +11,9 @@ typedef struct {
     Hdf5Image image;
     uint64_t declared_size; // by the superblock
     bool is_open;
-    WireChunk *located;  // while this is set, a read of data only notes its place here
+    size_t address_bytes, length_bytes;
+    uint64_t patch_address; // libhdf5 sees `patch` in place of what is there
+    Str patch;
     uint64_t last_block; // of the image that was touched
     unsigned touched_blocks;
 } Driver;
@@ -22,8 +24,8 @@ hid_t driver_open(Driver *driver, Hdf5Image image);
 // How many bytes of the file's structure libhdf5 keeps parsed.
 void driver_set_cache(hid_t file, size_t bytes);
 
-// Where the chunk that starts at these coordinates lies. Reads none of it.
-bool driver_locate(Driver *driver, hid_t dataset, const hsize_t *start, WireChunk *chunk);
+// The image from `address` on.
+Str driver_view(Driver *driver, uint64_t address);
 
 // What libhdf5 gave as the cause of its last failure.
 const char *driver_cause(Arena *arena);

@@ -9,9 +9,11 @@ typedef struct {
     Cursor cursor;
     Hdf5Image image;
     ChunkCache *cache;
+    uint64_t unclaimed; // bytes of the file: datasets that overlap could make it seem any size
     // Of the present object:
     IndexObject *object;
     AttrVec attributes;
+    VEC(Str) raw_attributes;
     StoredArray array; // `count` is 0 unless it is a dataset that can hold elements
     uint64_t sizes[WIRE_MAX_RANK];
     size_t swap_width;
@@ -73,6 +75,7 @@ static void take_attribute(Parser *parser) {
     WireValues kind = cursor_u8(&parser->cursor);
     uint32_t count = take_count(parser, kind);
     Attr value = attr_null();
+    Str raw = STR("");
     if (is_list && kind != WIRE_NOTHING) {
         Attr *items = NEW_ARRAY(parser->index.arena, Attr, count);
         for (uint32_t i = 0; i < count; i++) {
@@ -80,8 +83,11 @@ static void take_attribute(Parser *parser) {
         }
         value = (Attr){.kind = NNL_LIST, .count = count, .items = items};
     } else if (require(parser, count <= 1) && count == 1) {
+        size_t start = parser->cursor.at + sizeof(uint32_t);
         value = take_value(parser, kind);
+        raw = kind == WIRE_TEXTS ? str_slice(parser->cursor.bytes, start, parser->cursor.at) : raw;
     }
+    vec_push(parser->index.scratch, &parser->raw_attributes, raw);
     vec_push(parser->index.scratch, &parser->attributes, attr_named(name, value));
 }
 
@@ -109,6 +115,7 @@ static void take_dataset(Parser *parser) {
     }
     node->shape = shape_of_sizes(parser->index.arena, sizes, rank == WIRE_NO_RANK ? -1 : rank);
     parser->array.item_size = item_size;
+    node->is_null = rank == WIRE_NO_RANK;
     parser->awaits_storage = true;
 }
 
@@ -167,7 +174,7 @@ static const char *take_chunked(Parser *parser, Blob *blob) {
         return "its shape is empty or overflows";
     }
     StoredArray array = lasting_array(parser);
-    return chunked_blob(parser->index.arena, &array, &chunking, blob);
+    return chunked_blob(parser->index.arena, &array, &chunking, &parser->unclaimed, blob);
 }
 
 static const char *take_indirect(Parser *parser, Blob *blob) {
@@ -193,6 +200,11 @@ static void take_storage(Parser *parser, WireTag tag) {
     if (tag == WIRE_CONTIGUOUS) {
         Blob file = blob_of(parser->image.bytes);
         node->blob = blob_slice(arena, file, cursor_u64(&parser->cursor), (uint64_t)bytes);
+        if (node->blob.size > parser->unclaimed) {
+            node->absent = "it overlaps other datasets";
+        } else if (node->blob.size == (uint64_t)bytes) {
+            parser->unclaimed -= node->blob.size;
+        }
     } else if (tag == WIRE_COMPACT) {
         node->blob = blob_of(str_slice(take_text(parser), 0, (size_t)bytes));
     } else {
@@ -223,7 +235,9 @@ static void finish_object(Parser *parser) {
     Hdf5Node *node = &parser->object->node;
     node->attributes =
         attr_map(parser->index.arena, parser->attributes.items, parser->attributes.count);
-    parser->attributes.count = 0;
+    node->raw_attributes = arena_copy(parser->index.arena, parser->raw_attributes.items,
+                                      parser->raw_attributes.count, sizeof(Str));
+    parser->attributes.count = parser->raw_attributes.count = 0;
     if (node->dtype == DTYPE(UNKNOWN) && parser->array.item_size == 2 &&
         attr_string_is(attr_get(&node->attributes, "dtype"), "bfloat16")) {
         node->dtype = DTYPE(BFLOAT16);
@@ -275,7 +289,7 @@ static void take_record(Parser *parser, WireTag tag) {
 }
 
 const Hdf5Node *hdf5_index_parse(Arena *arena, Str bytes, Hdf5Image image, Error *error) {
-    Parser parser = {{arena, arena_new(arena)}, {bytes}, image};
+    Parser parser = {{arena, arena_new(arena)}, {bytes}, image, .unclaimed = image.bytes.size};
     for (WireTag tag; (tag = cursor_u8(&parser.cursor)) != WIRE_END && !parser.cursor.failed;) {
         take_record(&parser, tag);
     }

@@ -24,7 +24,7 @@ bool hdf5_sniff(Str bytes) {
 }
 
 static const void *parse(File *file, Error *error) {
-    ScanJob scan = {{after_user_block(file->bytes), false}};
+    ScanJob scan = {{after_user_block(file->bytes), file_is_mapped(file)}};
     uint64_t size = scan.image.bytes.size;
     if (size == 0) {
         error_set(error, "not an HDF5 file");

@@ -79,6 +79,12 @@ static void scan_object(Scan *scan, haddr_t address) {
         put_unreadable(scan, FATAL_CAUSE);
         return;
     }
+    Header header;
+    bool is_understood = header_read(&scan->driver, address, &header);
+    if (is_understood && scan_plain_dataset(scan, &header)) {
+        return;
+    }
+    header_disguise_layout(&scan->driver, scan->arena, &header);
     hid_t object = H5Oopen_by_addr(scan->file, address);
     if (object < 0) {
         bool is_cut = address >= scan->job->image.bytes.size;
@@ -90,11 +96,13 @@ static void scan_object(Scan *scan, haddr_t address) {
     if (kind == H5I_GROUP) {
         scan_group(scan, object);
     } else if (kind == H5I_DATASET) {
-        scan_dataset(scan, object);
+        scan_dataset(scan, object, &header);
     } else {
         wire_put(&scan->out, uint8_t, WIRE_NAMED_TYPE);
     }
-    scan_attributes(scan, object);
+    if (header.has_attributes || !is_understood) {
+        scan_attributes(scan, object);
+    }
     if (scan_step(scan)) {
         H5Oclose(object);
     }

@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "container/hdf5/child.h"
-#include "container/hdf5/driver.h"
+#include "container/hdf5/header.h"
 #include "tensor/dtype.h"
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     size_t fatal_steps_passed;
     VEC(haddr_t) queue;
     Map queued;
+    Map plain_types;   // from datatype messages to their StoredType
     size_t link_count; // of the present group
     // What is left of the file's allowances for work that its size does not bound.
     uint64_t value_bytes, chunk_count, unwritten_bytes;
@@ -53,4 +54,7 @@ const char *scan_values(Scan *scan, hid_t object, hid_t type, uint64_t count);
 
 // ---- scan_dataset.c ----
 
-void scan_dataset(Scan *scan, hid_t dataset);
+void scan_dataset(Scan *scan, hid_t dataset, const Header *header);
+// The same without libhdf5, which takes ten times as long, if the dataset is contiguous, has no
+// attributes and is of a type that libhdf5 has described before. Else false.
+bool scan_plain_dataset(Scan *scan, const Header *header);

@@ -1,13 +1,14 @@
 // What a dataset holds and where its bytes lie.
 #include "container/hdf5/scan.h"
 
-#include "base/limits.h"
+#include "container/hdf5/chunk_index.h"
 
 typedef struct {
     hid_t id, type, space, creation;
+    Str layout;
     StoredType stored;
     int rank;
-    hsize_t sizes[H5S_MAX_RANK];
+    hsize_t sizes[H5S_MAX_RANK], max_sizes[H5S_MAX_RANK];
     uint64_t count, bytes;
 } Dataset;
 
@@ -46,40 +47,28 @@ static const char *put_unwritten(Scan *scan, const Dataset *dataset) {
 }
 
 static const char *put_chunk_places(Scan *scan, const Dataset *dataset, const hsize_t *chunk) {
+    ChunkTable table = {dataset->rank,        dataset->sizes,
+                        dataset->max_sizes,   chunk,
+                        dataset->stored.size, H5Pget_nfilters(dataset->creation) > 0};
     uint64_t count = 1;
     for (int axis = 0; axis < dataset->rank; axis++) {
-        count *= (dataset->sizes[axis] - 1) / chunk[axis] + 1;
+        count *= chunks_in(dataset->sizes[axis], chunk[axis]);
+        table.chunk_bytes *= chunk[axis];
     }
     if (!scan_spend(&scan->chunk_count, count)) {
         return unwritten;
     }
+    Arena *scratch = arena_new(scan->arena);
+    table.places = NEW_ARRAY(scratch, WireChunk, count);
+    bool is_sound = chunk_index_read(&scan->driver, dataset->layout, &table);
     wire_put(&scan->out, uint64_t, count);
-    hsize_t start[H5S_MAX_RANK] = {0};
-    hsize_t found = 0;
-    for (uint64_t i = 1; i <= count; i++) {
-        WireChunk place;
-        found += driver_locate(&scan->driver, dataset->id, start, &place);
-        out_bytes(&scan->out, (Str){(const char *)&place, sizeof place});
-        for (int axis = dataset->rank - 1; axis >= 0; axis--) {
-            if ((start[axis] += chunk[axis]) < dataset->sizes[axis]) {
-                break;
-            }
-            start[axis] = 0;
-        }
-        if (i % 1024 == 0) {
-            sandbox_progress(0);
-        }
+    out_bytes(&scan->out, (Str){(const char *)table.places, count * sizeof(WireChunk)});
+    arena_free(scratch);
+    if (!is_sound) {
+        return "the index of its chunks is damaged or cut off";
     }
-    if (found == count) {
-        return NULL;
-    }
-    hsize_t written = 0;
-    sandbox_progress(count);
-    if (H5Dget_num_chunks(dataset->id, dataset->space, &written) < 0 || written != found) {
-        return "some of its chunks are cut off or cannot be found";
-    }
-    return scan_spend(&scan->unwritten_bytes, dataset->bytes / count * (count - found)) ? NULL
-                                                                                        : unwritten;
+    uint64_t unwritten_bytes = dataset->bytes / count * (count - table.found);
+    return scan_spend(&scan->unwritten_bytes, unwritten_bytes) ? NULL : unwritten;
 }
 
 // Whether the parent can undo all of the filters; `refusal` is set if libhdf5 cannot either.
@@ -125,6 +114,9 @@ static const char *put_chunked(Scan *scan, const Dataset *dataset) {
     bool is_direct = put_filters(scan, dataset, &refusal) && !dataset->stored.is_irregular &&
                      !(options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS);
     refusal = refusal ? refusal : put_chunk_places(scan, dataset, chunk);
+    if (!is_direct && !refusal && str_starts(dataset->layout, STR("\5"))) {
+        return "its filters cannot be undone in a file of HDF5 2.0's newest layout";
+    }
     if (!is_direct) {
         scan->out.size = start;
         wire_put(&scan->out, uint8_t, WIRE_INDIRECT);
@@ -199,10 +191,49 @@ static bool put_description(Scan *scan, Dataset *dataset) {
     return !overflows && !__builtin_mul_overflow(dataset->count, stored.size, &dataset->bytes);
 }
 
-void scan_dataset(Scan *scan, hid_t id) {
-    Dataset dataset = {id, H5Dget_type(id), H5Dget_space(id), H5I_INVALID_HID};
+bool scan_plain_dataset(Scan *scan, const Header *header) {
+    const StoredType *stored = map_get(&scan->plain_types, header->datatype);
+    Cursor layout = {header->layout};
+    unsigned version = cursor_u8(&layout);
+    if (!stored || header->has_attributes || header->has_external_storage || version < 3 ||
+        version > 5 || cursor_u8(&layout) != H5D_CONTIGUOUS) {
+        return false;
+    }
+    uint64_t offset = cursor_address(&layout, &scan->driver);
+    uint64_t bytes = cursor_sized(&layout, scan->driver.length_bytes);
+    Cursor space = {header->dataspace};
+    version = cursor_u8(&space);
+    Dataset dataset = {.stored = *stored, .rank = cursor_u8(&space)};
+    cursor_take(&space, version == 1 ? 6 : 2);
+    space.failed |= version < 1 || version > 2 || dataset.rank > H5S_MAX_RANK;
+    for (int axis = 0; !space.failed && axis < dataset.rank; axis++) {
+        dataset.sizes[axis] = cursor_sized(&space, scan->driver.length_bytes);
+    }
+    size_t start = scan->out.size;
+    if (layout.failed || space.failed || offset == HADDR_UNDEF ||
+        !put_description(scan, &dataset) || dataset.bytes != bytes) {
+        scan->out.size = start;
+        return false;
+    }
+    wire_put(&scan->out, uint8_t, WIRE_CONTIGUOUS);
+    wire_put(&scan->out, uint64_t, offset);
+    return true;
+}
+
+static void remember_type(Scan *scan, Str message, StoredType stored) {
+    if (message.size > 0 && stored.dtype->block_bytes > 0 && !stored.is_irregular &&
+        !map_get(&scan->plain_types, message)) {
+        message.data = arena_copy(scan->arena, message.data, message.size, 1);
+        map_put(scan->arena, &scan->plain_types, message,
+                arena_copy(scan->arena, &stored, 1, sizeof stored));
+    }
+}
+
+void scan_dataset(Scan *scan, hid_t id, const Header *header) {
+    Dataset dataset = {id, H5Dget_type(id), H5Dget_space(id), H5I_INVALID_HID, header->layout};
     dataset.stored = stored_type(dataset.type);
-    dataset.rank = H5Sget_simple_extent_dims(dataset.space, dataset.sizes, NULL);
+    remember_type(scan, header->datatype, dataset.stored);
+    dataset.rank = H5Sget_simple_extent_dims(dataset.space, dataset.sizes, dataset.max_sizes);
     if (dataset.rank == 0 && H5Sget_simple_extent_type(dataset.space) == H5S_NULL) {
         dataset.rank = -1;
     }

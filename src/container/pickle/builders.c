@@ -14,15 +14,6 @@ typedef enum {
     MAKES_ANYTHING
 } Product;
 
-static bool is_listed(Str name, const char *words) {
-    for (Str rest = str(words), word; str_split(&rest, ' ', &word);) {
-        if (str_equal(name, word)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static Product product_of(Str global) {
     static const struct {
         const char *modules, *names;
@@ -54,7 +45,7 @@ static Product product_of(Str global) {
     Str name = str_after_last(global, '.');
     Str module = str_slice(global, 0, global.size - name.size - 1);
     for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (is_listed(module, known[i].modules) && is_listed(name, known[i].names)) {
+        if (str_is_one_of(module, known[i].modules) && str_is_one_of(name, known[i].names)) {
             return known[i].product;
         }
     }
@@ -211,7 +202,7 @@ static void make_bytes(Machine *machine, Cell *cell, const PickleValue *argument
     Str bytes = STR("");
     bool is_plain = pickle_is(pickle_at(arguments, 0), PICKLE_BYTES)
                         ? arguments->count == 1
-                        : is_listed(encoding, "latin1 latin-1");
+                        : str_is_one_of(encoding, "latin1 latin-1");
     if (arguments->count == 0 || (is_plain && bytes_of(machine, arguments->items[0], &bytes))) {
         cell->value = (PickleValue){PICKLE_BYTES, .bytes = bytes};
     }

@@ -9,3 +9,11 @@ TensorDraft *hdf5_tensor(Builder *builder, const Hdf5Node *dataset, Str name);
 
 // Warns of the file's damage.
 void hdf5_warn_faults(Builder *builder, const Hdf5Node *root);
+
+typedef struct {
+    const Hdf5Node *node;
+    int64_t rank;
+} Hdf5Ranked;
+
+// Sorts children of one group by rank; those of equal rank keep the group's order.
+void hdf5_sort(Hdf5Ranked *children, size_t count);

@@ -1,0 +1,118 @@
+// NumPy's .npy and .npz files, and pickles of arrays.
+#include "container/archive.h"
+#include "format/format.h"
+#include "format/python/values.h"
+
+#define EXTENSION STR(".npy")
+
+// The objects of an array that holds them, or NULL.
+static const PickleValue *objects_of(PythonTree *python, const NpyArray *array, Str name) {
+    const char *where = text_copy(python->tree->builder->scratch, name);
+    const Pickle *pickle =
+        array->pickled.size > 0 ? python_unpickle(python, array->pickled, where) : NULL;
+    return pickle ? pickle->root : NULL;
+}
+
+static bool read_npy(File *file, PythonTree *python, Error *error) {
+    Builder *builder = python->tree->builder;
+    Str name = file_stem(file);
+    NpyArray array;
+    if (!npy_parse(builder->arena, file->bytes, &array, error)) {
+        return false;
+    }
+    builder->version =
+        text_format(builder->arena, "%d.%d", file->bytes.data[6], file->bytes.data[7]);
+    const PickleValue *objects = objects_of(python, &array, name);
+    if (objects) {
+        python_add_top(python, STR("array"), objects);
+    } else {
+        // Not named after the file, so that two such files can be compared.
+        tree_tensor_leaf(python->tree, NULL, STR("array"), STR("ndarray"),
+                         python_tensor(builder, &array, STR("array")));
+    }
+    return true;
+}
+
+static void read_member(PythonTree *python, Folder *members, Str path, char separator) {
+    Builder *builder = python->tree->builder;
+    Error error;
+    NpyArray array;
+    File *member = folder_file(members, path, &error);
+    bool is_named_as_array = str_ends(path, EXTENSION);
+    Str name = str_slice(path, 0, path.size - (is_named_as_array ? EXTENSION.size : 0));
+    if (member && npy_parse(builder->arena, member->bytes, &array, &error)) {
+        const PickleValue *objects = objects_of(python, &array, name);
+        if (objects) {
+            python_add(python, NULL, name, objects);
+        } else {
+            tree_add(python->tree, python_tensor(builder, &array, name), separator);
+        }
+    } else if (is_named_as_array) {
+        TensorDraft *tensor = builder_tensor(builder, name, DTYPE(UNKNOWN), SHAPE_UNKNOWN);
+        tensor_refuse(tensor, NNL_MISSING_DATA, "%s", error.message);
+        tree_add(python->tree, tensor, separator);
+    } else {
+        builder_warn(builder, NNL_NOTE, "'%.*s' is no array, and is not shown", STR_ARG(path));
+    }
+}
+
+static bool read_npz(File *file, PythonTree *python, Error *error) {
+    Folder *members = archive_of(file, error);
+    if (!members) {
+        return false;
+    }
+    python->tree->builder->title = "NumPy archive";
+    NameVec names = folder_list(members);
+    char separator = '.';
+    for (size_t i = 0; i < names.count; i++) {
+        separator = strchr(names.items[i], '/') ? '/' : separator;
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        read_member(python, members, str(names.items[i]), separator);
+    }
+    return true;
+}
+
+static bool read_pickle(File *file, PythonTree *python, Error *error) {
+    const Pickle *pickle = pickle_of(file, error);
+    if (pickle) {
+        Builder *builder = python->tree->builder;
+        builder->title = "Python pickle";
+        python_check(python, pickle, text_copy(builder->scratch, file_base_name(file)));
+        python_add_top(python, STR("data"), pickle->root);
+        if (pickle->size < file->bytes.size &&
+            pickle_sniff(str_slice(file->bytes, pickle->size, SIZE_MAX))) {
+            builder_warn(
+                builder, NNL_RUNS_CODE,
+                "more pickles follow the first, and are neither shown nor checked for code");
+        }
+    }
+    return pickle;
+}
+
+static bool is_npz(File *file) {
+    Folder *members = zip_sniff(file->bytes) ? archive_of(file, NULL) : NULL;
+    NameVec names = members ? folder_list(members) : (NameVec){0};
+    size_t arrays = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        arrays += str_ends(str(names.items[i]), EXTENSION);
+    }
+    return arrays > 0 &&
+           (arrays == names.count || str_is_nocase(str_after_last(str(file->name), '.'), "npz"));
+}
+
+// A lone array or a pickle beside a model is more likely a sample or a mean than its weights.
+static Score probe(File *file) {
+    return npy_sniff(file->bytes) || pickle_sniff(file->bytes) ? SCORE_GUESS
+           : is_npz(file)                                      ? SCORE_WEIGHTS
+                                                               : SCORE_NONE;
+}
+
+static bool read_model(File *file, Builder *builder, Error *error) {
+    PythonTree python = {builder_tree(builder, STR(""))};
+    return npy_sniff(file->bytes)   ? read_npy(file, &python, error)
+           : zip_sniff(file->bytes) ? read_npz(file, &python, error)
+                                    : read_pickle(file, &python, error);
+}
+
+const Format numpy_format = {"numpy", "NumPy array", probe, read_model};

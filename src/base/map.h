@@ -22,5 +22,10 @@ static inline void map_put(Arena *arena, Map *map, Str key, const void *value) {
 void *map_get_int(const Map *map, uint64_t key);
 void **map_slot_int(Arena *arena, Map *map, uint64_t key);
 
+// An index as a map's value.
+static inline uint32_t *index_copy(Arena *arena, size_t index) {
+    return arena_copy(arena, &(uint32_t){(uint32_t)index}, 1, sizeof(uint32_t));
+}
+
 uint64_t hash_bytes(Str bytes, uint64_t seed);
 uint64_t hash_mix(uint64_t a, uint64_t b);

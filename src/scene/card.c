@@ -288,8 +288,8 @@ uint32_t card_end(Deck *deck) {
     out_bytes(&deck->text, (Str){(const char *)&deck->card, sizeof(Card)});
     Str key = out_str(&deck->text);
     deck->text.size = text_size;
-    uintptr_t number = (uintptr_t)map_get(&deck->known, key);
-    if (number == 0) {
+    const uint32_t *index = map_get(&deck->known, key);
+    if (!index) {
         deck->marks.count = 0;
         Face face = draw[deck->card.style](deck);
         if (deck->card.warned) {
@@ -297,10 +297,10 @@ uint32_t card_end(Deck *deck) {
         }
         face.mark_count = (uint32_t)deck->marks.count;
         face.marks = arena_copy(deck->arena, deck->marks.items, deck->marks.count, sizeof(Mark));
+        index = index_copy(deck->scratch, deck->faces.count);
         vec_push(deck->arena, &deck->faces, face);
-        number = deck->faces.count;
         key.data = arena_copy(deck->scratch, key.data, key.size, 1);
-        map_put(deck->scratch, &deck->known, key, (void *)number);
+        map_put(deck->scratch, &deck->known, key, index);
     }
-    return (uint32_t)number - 1;
+    return *index;
 }

@@ -14,6 +14,10 @@ static void tint_items(Stage *stage) {
         uint8_t *hue = &stage->hues[i];
         if (item->node != NNL_NONE) {
             unsigned own = HUE_TINT + options->tint(options->tint_context, item->graph, item->node);
+            // A change to a group of a tree need not be one to each of its tensors.
+            if (own == HUE_TINT + TINT_CHANGED && outline_is_part_of_group(outline, i)) {
+                own = HUE_TINT + TINT_PLAIN;
+            }
             bool inside_differs = own == HUE_TINT + TINT_PLAIN && *hue != UNSET && *hue != own;
             *hue = (uint8_t)(inside_differs ? HUE_TINT + TINT_CHANGED : own);
         } else if (*hue == UNSET) {

@@ -1,7 +1,7 @@
 // Which boxes the values of a graph join.
 #include "scene/stage.h"
 
-// An edge before the edges are sorted by value.
+// A box that a value reaches, and the next of the same value.
 typedef struct {
     uint32_t to, next;
 } Target;
@@ -9,7 +9,7 @@ typedef struct {
 typedef struct {
     Stage *stage;
     uint32_t *last_link; // for each box, 1 + the last link that reached it
-    Map folded_pairs;    // 1 + the link that stands for all from a folded box to another
+    Map folded_pairs;    // the link that stands for all from a folded box to another
     VEC(Target) targets;
 } Linker;
 
@@ -36,10 +36,10 @@ static void add_edge(Linker *linker, uint32_t from, uint32_t to, PenId pen) {
             map_slot_int(stage->scratch, &linker->folded_pairs, (uint64_t)from << 32 | to);
         if (*slot) {
             // It is no longer one value's, so it gets no shape.
-            stage->links.items[(uintptr_t)*slot - 1].label = "";
+            stage->links.items[*(const uint32_t *)*slot].label = "";
             return;
         }
-        *slot = (void *)(uintptr_t)(link + 1);
+        *slot = index_copy(stage->scratch, link);
     }
     linker->last_link[to] = link + 1;
     stage->links.items[link].edge_count++;
@@ -110,7 +110,8 @@ static void join_node(Linker *linker, const Instance *instance, uint32_t n, Ends
 
 static void link_value(Linker *linker, uint32_t graph, uint32_t value, Ends *ends) {
     begin_link(linker->stage, graph, value);
-    for (uint32_t t = ends->first_target; t != NNL_NONE; t = linker->targets.items[t].next) {
+    for (uint32_t t = ends->first_target; t < linker->targets.count;
+         t = linker->targets.items[t].next) {
         add_edge(linker, ends->from, linker->targets.items[t].to, PEN_FLOW);
     }
     ends->first_target = NNL_NONE;

@@ -99,7 +99,7 @@ static bool can_show_bodies(Outliner *outliner, const Node *node) {
     return has_nodes;
 }
 
-static void add_instance(Outliner *outliner, uint32_t graph, uint32_t holder);
+static void add_instance(Outliner *outliner, uint32_t index, uint32_t holder);
 
 static void add_bodies(Outliner *outliner, uint32_t instance, uint32_t item, const Node *node) {
     for (uint32_t b = 0; b < node->graph_count; b++) {

@@ -44,3 +44,9 @@ static inline uint32_t outline_owner(const Outline *outline, const Instance *bod
 static inline bool outline_is_layer(const Item *item) {
     return item->kind == ITEM_NODE && item->category != NNL_CONTROL;
 }
+
+// A row for one of the tensors or attributes of a group, which has the group's node.
+static inline bool outline_is_part_of_group(const Outline *outline, uint32_t index) {
+    const Item *item = &outline->items[index];
+    return item->kind == ITEM_ROW && outline_find(outline, item->graph, item->node) != index;
+}

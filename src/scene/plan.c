@@ -20,7 +20,7 @@ typedef struct {
     Arena *arena, *scratch;
     Plan *plan;
     Scopes scopes;
-    VEC(Member) members;     // sorted by parent, then position
+    Member *members;         // sorted by parent, then position
     uint32_t *first_member;  // of each scope; one more at the end
     uint32_t *next_constant; // a chain through a host's constants that starts at the host
     int32_t *crossing;       // how many values pass from before each position to it or beyond
@@ -41,6 +41,8 @@ static int compare_members(const void *left, const void *right) {
 static void list_members(Planner *planner) {
     const Flow *flow = &planner->plan->flow;
     size_t scope_count = planner->scopes.all.count;
+    Member *members = NEW_ARRAY(planner->scratch, Member, flow->host_count + scope_count);
+    size_t count = 0;
     struct Sum {
         uint64_t positions, nodes;
     } *sums = NEW_ARRAY(planner->scratch, struct Sum, scope_count);
@@ -48,7 +50,7 @@ static void list_members(Planner *planner) {
         uint32_t n = flow->order[at];
         if (!flow_is_constant(flow, n)) {
             uint32_t scope = planner->scopes.of_node[n];
-            vec_push(planner->scratch, &planner->members, (Member){scope, at, n, NNL_NONE});
+            members[count++] = (Member){scope, at, n, NNL_NONE};
             sums[scope].positions += at;
             sums[scope].nodes++;
         }
@@ -57,17 +59,18 @@ static void list_members(Planner *planner) {
         uint32_t parent = planner->scopes.all.items[s].parent;
         if (sums[s].nodes > 0) {
             uint32_t mean = (uint32_t)(sums[s].positions / sums[s].nodes);
-            vec_push(planner->scratch, &planner->members, (Member){parent, mean, NNL_NONE, s});
+            members[count++] = (Member){parent, mean, NNL_NONE, s};
             sums[parent].positions += sums[s].positions;
             sums[parent].nodes += sums[s].nodes;
         }
     }
-    if (planner->members.count > flow->host_count) {
-        qsort(planner->members.items, planner->members.count, sizeof(Member), compare_members);
+    if (count > flow->host_count) {
+        qsort(members, count, sizeof(Member), compare_members);
     }
+    planner->members = members;
     planner->first_member = NEW_ARRAY(planner->scratch, uint32_t, scope_count + 1);
-    for (size_t m = 0; m < planner->members.count; m++) {
-        planner->first_member[planner->members.items[m].parent + 1]++;
+    for (size_t m = 0; m < count; m++) {
+        planner->first_member[members[m].parent + 1]++;
     }
     for (size_t s = 0; s < scope_count; s++) {
         planner->first_member[s + 1] += planner->first_member[s];
@@ -210,7 +213,7 @@ static void add_ranges(Planner *planner, const Member *members, size_t count) {
 
 static void add_scope(Planner *planner, uint32_t scope) {
     uint32_t first = planner->first_member[scope];
-    add_members(planner, planner->members.items + first, planner->first_member[scope + 1] - first);
+    add_members(planner, planner->members + first, planner->first_member[scope + 1] - first);
 }
 
 // The depth is that of the scopes, which is limited, times a few levels of ranges.

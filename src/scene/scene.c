@@ -165,7 +165,7 @@ const char *scene_box_name(Arena *arena, const Scene *scene, const Box *box) {
         return outline_path(arena, scene->outline, box->item);
     }
     const char *name = graph->nodes[item->node].name;
-    return outline_find(scene->outline, item->graph, item->node) == box->item
-               ? name
-               : text_format(arena, "%s%s%s", name, *name ? "/" : "", item->label);
+    return outline_is_part_of_group(scene->outline, box->item)
+               ? text_format(arena, "%s%s%s", name, *name ? "/" : "", item->label)
+               : name;
 }

@@ -30,7 +30,8 @@ static bool separates(Str name, size_t at) {
 }
 
 static uint32_t scope_at(const Finder *finder, Str path) {
-    return (uint32_t)(uintptr_t)map_get(&finder->by_path, path);
+    const uint32_t *scope = map_get(&finder->by_path, path);
+    return scope ? *scope : 0;
 }
 
 static uint32_t scope_of_name(Finder *finder, Str name) {
@@ -50,7 +51,7 @@ static uint32_t scope_of_name(Finder *finder, Str name) {
         Str path = str_slice(name, 0, ends[known]);
         vec_push(finder->arena, &finder->scopes.all, (Scope){path, scope, (uint32_t)known + 1});
         scope = (uint32_t)finder->scopes.all.count - 1;
-        map_put(finder->arena, &finder->by_path, path, (void *)(uintptr_t)scope);
+        map_put(finder->arena, &finder->by_path, path, index_copy(finder->arena, scope));
     }
     return scope;
 }
@@ -260,9 +261,12 @@ Scopes scopes_find(Arena *arena, const Flow *flow) {
     read_names(&finder);
     if (finder.scopes.all.count > 1) {
         drop_scattered(&finder, is_loose);
-        adopt_strays(&finder);
-        drop_scattered(&finder, is_revisited);
-        drop_trivial(&finder);
+        // The nodes of dropped scopes are new strays.
+        for (int round = 0; round < 2; round++) {
+            adopt_strays(&finder);
+            drop_scattered(&finder, is_revisited);
+            drop_trivial(&finder);
+        }
     }
     return finder.scopes;
 }

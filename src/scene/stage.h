@@ -53,11 +53,11 @@ static inline uint32_t stage_next(const Stage *stage, uint32_t item) {
 void stage_choose_hues(Stage *stage);
 
 // faces.c. Each returns a face.
-uint32_t face_of_item(Stage *stage, uint32_t item, bool is_folded);
+uint32_t face_of_item(Stage *stage, uint32_t index, bool is_folded);
 uint32_t face_of_tail(Stage *stage, uint32_t item);
 uint32_t face_of_port(Stage *stage, const Value *value, BoxKind kind, bool is_inner);
 // Begins the card only.
-void begin_frame_card(Stage *stage, uint32_t item, Card card);
+void begin_frame_card(Stage *stage, uint32_t index, Card card);
 
 // boxes.c: all but their places and the frames' faces.
 void stage_add_boxes(Stage *stage);

@@ -28,7 +28,7 @@ typedef struct {
     JsonWriter json;
     VEC(Array) arrays;
     double unit;
-    Map strings; // 1 + the index
+    Map strings; // to their indexes
     IndexVec string_starts;
     Out string_bytes;
 } Message;
@@ -64,9 +64,9 @@ static uint32_t string_index(Message *message, const char *text) {
         }
         vec_push(message->arena, &message->string_starts, (uint32_t)message->string_bytes.size);
         out_bytes(&message->string_bytes, bytes);
-        *slot = (void *)(uintptr_t)message->string_starts.count;
+        *slot = index_copy(message->arena, message->string_starts.count - 1);
     }
-    return (uint32_t)(uintptr_t)*slot - 1;
+    return *(const uint32_t *)*slot;
 }
 
 static size_t padding_after(size_t size) {

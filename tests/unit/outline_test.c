@@ -59,6 +59,7 @@ TEST(a_module_that_is_called_again_is_no_scope) {
 TEST(a_stray_between_members_joins_them) {
     assert_string_equal(chain(arena, "pad a/x a/y Reshape_7 a/z end"),
                         "pad a(x y Reshape_7 z) end");
+    assert_string_equal(chain(arena, "a/x a/y aten/relu a/z end"), "a(x y aten/relu z) end");
 }
 
 TEST(caches_with_generated_names_join_their_layers) {

@@ -1,13 +1,13 @@
 // Blocks: the layers and composite operations of CNTK's libraries, each a graph of primitives.
 #include "format/cntk/rules.h"
 
+// The last inputs of a block are the arguments of its body.
 static void block(NodeDraft *node) {
-    BlockCall *call = node->context;
     GraphDraft *body = node->bodies.items[0];
-    bool learned = !call->inferred;
+    bool learned = node->context == NULL;
     for (size_t i = 0; i < body->inputs.count; i++) {
         ValueDraft *inner = body->inputs.items[i];
-        const ValueDraft *outer = call->arguments.items[i];
+        const ValueDraft *outer = input_value(node, node->inputs.count - body->inputs.count + i);
         if (outer) {
             Shape shape = shape_merge(node_arena(node), inner->shape, outer->shape);
             const DType *dtype = inner->dtype == DTYPE(UNKNOWN) ? outer->dtype : inner->dtype;
@@ -18,7 +18,7 @@ static void block(NodeDraft *node) {
     }
     // Otherwise recurrences inside recurrences would multiply the work.
     if (learned) {
-        call->inferred = true;
+        node->context = body;
         infer_graph(body);
     }
     for (size_t i = 0; i < body->outputs.count; i++) {
@@ -104,7 +104,7 @@ const Operator *cntk_block(Str name) {
     static const Operator other =
         BLOCK("Block", NNL_CONTROL, "A graph that is used as one operation.");
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
-        if (str_is(name, blocks[i].type)) {
+        if (str_is_nocase(name, blocks[i].type)) {
             return &blocks[i];
         }
     }

@@ -32,12 +32,6 @@ OperatorIndex cntk_v1_operators(Arena *arena, uint64_t version);
 // A block's name is free text, so this never fails.
 const Operator *cntk_block(Str name);
 
-// The `context` of a block's node.
-typedef struct {
-    VEC(ValueDraft *) arguments; // the outer value, or NULL, for each input of the body
-    bool inferred;
-} BlockCall;
-
 // ---- Conventions (conventions.c) ----
 
 // By the number in CNTK's DataType.

@@ -12,7 +12,9 @@
 typedef struct {
     const Attr *entry, *inputs;
     const char *uid;
-    int64_t code; // -1 for a user's function
+    const char *name; // empty if it has none
+    int64_t code;     // -1 for a user's function
+    uint64_t work;    // of making one copy
     bool is_placed;
     bool is_open; // its body is being made
 } Function;
@@ -38,10 +40,16 @@ static void spend(Reader *reader, uint64_t work) {
     reader->work_left -= work;
 }
 
-// What copying a function costs.
-static uint64_t size_of(const Function *function) {
-    return 1 + attr_count(function->inputs) + attr_count(attr_get(function->entry, "attributes")) +
-           attr_count(attr_get(function->entry, "block_function_composite_arguments_map_keys"));
+static uint64_t work_for_text(const char *text) {
+    return 1 + strlen(text) / 64;
+}
+
+static uint64_t work_for(const Attr *attr) {
+    uint64_t work = work_for_text(attr_as_string(attr, ""));
+    attr_each(item, attr) {
+        work += work_for(item);
+    }
+    return work;
 }
 
 // The function that makes `uid`, if that is of the form FUNCTION_Output_INDEX.
@@ -65,8 +73,9 @@ static void add_output(Scope *scope, NodeDraft *node, const Function *function) 
     Builder *builder = scope->reader->builder;
     size_t index = node->outputs.count;
     const char *uid = text_format(builder->arena, "%s" OUTPUT_INFIX "%zu", function->uid, index);
+    spend(scope->reader, work_for_text(uid));
     const Variable *known = map_get(&scope->reader->variables, str(uid));
-    bool is_named = index == 0 && text_of(attr_get(function->entry, "name")).size > 0;
+    bool is_named = index == 0 && *function->name;
     ValueDraft *value =
         graph_value(scope->graph, str(is_named ? node->name : uid), known ? known->dtype : NULL,
                     known ? known->shape : SHAPE_UNKNOWN);
@@ -78,6 +87,7 @@ static void add_output(Scope *scope, NodeDraft *node, const Function *function) 
 }
 
 static ValueDraft *add_variable(Scope *scope, const Variable *variable) {
+    spend(scope->reader, work_for_text(variable->name));
     ValueDraft *value;
     if (variable->tensor) {
         value = graph_constant(scope->graph, variable->tensor);
@@ -103,7 +113,6 @@ static ValueDraft *value_of(Scope *scope, Str uid) {
     if (node) {
         // How many outputs an unknown function has shows only in their use.
         while (!node->op && index < MAX_UNDECLARED_OUTPUTS && node->outputs.count <= index) {
-            spend(scope->reader, 1);
             add_output(scope, node, function);
         }
         return output_value(node, index);
@@ -241,10 +250,9 @@ static NodeDraft *add_block(Scope *scope, Function *function, Str name) {
 }
 
 static NodeDraft *add_node(Scope *scope, Function *function) {
-    spend(scope->reader, size_of(function));
+    spend(scope->reader, function->work);
     function->is_placed = true;
-    Str name = text_of(attr_get(function->entry, "name"));
-    name = name.size > 0 ? name : str(function->uid);
+    Str name = str(*function->name ? function->name : function->uid);
     return function->code == OP_BLOCK ? add_block(scope, function, name)
            : function->code < 0       ? add_user_function(scope, function, name)
                                       : add_primitive(scope, function, name);
@@ -252,30 +260,40 @@ static NodeDraft *add_node(Scope *scope, Function *function) {
 
 // ---- Edges ----
 
-static void connect(Scope *scope, NodeDraft *node, const Function *function) {
-    attr_each(input, function->inputs) {
-        ValueDraft *value = value_of(scope, text_of(input));
-        if (!value) {
-            node_warn(node, NNL_DANGLING, "its input '%.*s' is not in the file",
-                      STR_ARG(text_of(input)));
-        }
-        // A block has no names of its own for its weights.
-        const char *name = NULL;
-        if (function->code == OP_BLOCK && value && value->tensor) {
-            const Variable *variable = map_get(&scope->reader->variables, text_of(input));
-            name = variable && *variable->name ? variable->name : "constant";
-        }
-        node_input(node, name, value);
+static void add_input(Scope *scope, NodeDraft *node, const char *name, const Attr *uid) {
+    ValueDraft *value = value_of(scope, text_of(uid));
+    if (!value) {
+        node_warn(node, NNL_DANGLING, "its input '%.*s' is not in the file", STR_ARG(text_of(uid)));
     }
-    if (node->bodies.count > 0) {
-        Arena *scratch = scope->reader->builder->scratch;
-        const Attr *values =
-            attr_get(function->entry, "block_function_composite_arguments_map_values");
-        BlockCall *call = node->context = NEW(scratch, BlockCall);
-        while (call->arguments.count < node->bodies.items[0]->inputs.count) {
-            vec_push(scratch, &call->arguments,
-                     value_of(scope, text_of(attr_at(values, call->arguments.count))));
+    node_input(node, name, value);
+}
+
+// Its weights by their own names, and then one argument for each input of the body.
+static void connect_block(Scope *scope, NodeDraft *node, const Function *function) {
+    const Attr *arguments =
+        attr_get(function->entry, "block_function_composite_arguments_map_values");
+    Map is_argument = {0};
+    attr_each(uid, arguments) {
+        map_put(scope->reader->builder->scratch, &is_argument, text_of(uid), uid);
+    }
+    attr_each(uid, function->inputs) {
+        const Variable *variable = map_get(&scope->reader->variables, text_of(uid));
+        if (!map_get(&is_argument, text_of(uid))) {
+            add_input(scope, node, variable && *variable->name ? variable->name : "constant", uid);
         }
+    }
+    for (size_t i = 0; i < node->bodies.items[0]->inputs.count; i++) {
+        add_input(scope, node, NULL, attr_at(arguments, i));
+    }
+}
+
+static void connect(Scope *scope, NodeDraft *node, const Function *function) {
+    if (node->bodies.count > 0) {
+        connect_block(scope, node, function);
+        return;
+    }
+    attr_each(uid, function->inputs) {
+        add_input(scope, node, NULL, uid);
     }
 }
 
@@ -333,10 +351,13 @@ static Function *index_functions(Reader *reader, const Attr *entries) {
             builder_warn(builder, NNL_MISMATCH, "function %" PRIu32 " has no uid of its own", i);
             uid = text_format(builder->arena, "function %" PRIu32, i);
         }
-        functions[i] = (Function){entry, attr_get(entry, "inputs"), uid,
-                                  attr_as_int(attr_get(entry, "op"), -1)};
+        functions[i] = (Function){entry,
+                                  attr_get(entry, "inputs"),
+                                  uid,
+                                  attr_as_string(attr_get(entry, "name"), ""),
+                                  attr_as_int(attr_get(entry, "op"), -1),
+                                  work_for(entry)};
         map_put(builder->scratch, &reader->functions, str(uid), &functions[i]);
-        reader->work_left += MAX_COPIES * size_of(&functions[i]);
     }
     return functions;
 }
@@ -345,7 +366,8 @@ void v2_read_function(const Dictionary *dictionary) {
     Builder *builder = dictionary->builder;
     const Attr *top = &dictionary->top, *entries = attr_get(top, "primitive_functions");
     builder->title = "CNTK v2 model";
-    Reader reader = {builder, v2_read_variables(dictionary), .work_left = 1 << 16};
+    Reader reader = {builder, v2_read_variables(dictionary),
+                     .work_left = MAX_COPIES * work_for(top)};
     Function *functions = index_functions(&reader, entries);
     Scope scope = {&reader, builder_graph(builder, text_of(attr_get(top, "name")))};
     Function *root = map_get(&reader.functions, text_of(attr_get(top, "root")));

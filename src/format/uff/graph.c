@@ -198,6 +198,36 @@ static void connect(Reader *reader, const Entry *entry, bool controls) {
     }
 }
 
+// ---- Shapes and cost ----
+
+// TensorFlow folds other axes into an open batch to multiply matrices, which would hide their
+// cost. So that is taken from a first pass with a batch of one.
+static void infer(GraphDraft *graph) {
+    Arena *scratch = graph->builder->scratch;
+    ValueDraft *declared = NEW_ARRAY(scratch, ValueDraft, graph->values.count);
+    for (size_t v = 0; v < graph->values.count; v++) {
+        declared[v] = *graph->values.items[v];
+    }
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        Shape *shape = &graph->inputs.items[i]->shape;
+        if (shape->rank > 0 && shape->dims[0].size < 0) {
+            *shape = shape_with_dim(scratch, *shape, 0, dim_of(1));
+        }
+    }
+    infer_graph(graph);
+    int64_t *macs = NEW_ARRAY(scratch, int64_t, graph->nodes.count);
+    for (size_t n = 0; n < graph->nodes.count; n++) {
+        macs[n] = graph->nodes.items[n]->macs;
+    }
+    for (size_t v = 0; v < graph->values.count; v++) {
+        *graph->values.items[v] = declared[v];
+    }
+    infer_graph(graph);
+    for (size_t n = 0; n < graph->nodes.count; n++) {
+        graph->nodes.items[n]->macs = macs[n];
+    }
+}
+
 void uff_read_graph(const Uff *uff, const OperatorIndex *operators, PbMessage message) {
     Builder *builder = uff->builder;
     Reader reader = {uff, builder_graph(builder, STR(""))};
@@ -218,7 +248,7 @@ void uff_read_graph(const Uff *uff, const OperatorIndex *operators, PbMessage me
         connect(&reader, entries.items[i], false);
     }
     graph_sort(reader.graph);
-    infer_graph(reader.graph);
+    infer(reader.graph);
     // These only order nodes, so rules must not take them for operands.
     for (size_t i = 0; i < entries.count; i++) {
         connect(&reader, entries.items[i], true);

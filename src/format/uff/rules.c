@@ -150,8 +150,10 @@ void uff_fully_connected(NodeDraft *node) {
     Shape input = input_shape(node, 0);
     multiply(node, input.rank < 0 ? shape_of_rank(node_arena(node), 2) : input,
              strcmp(layout_of(node, 0), "CN") == 0, strcmp(layout_of(node, 1), "KC") == 0);
-    // A reshape may have folded other axes into the rows, so they need not be the batch.
-    if (input.rank < 0) {
+    // Rows that a reshape leaves open need not be the batch.
+    const ValueDraft *value = input_value(node, 0);
+    if (value && value->producer && strcmp(value->producer->type, "Reshape") == 0 &&
+        shape_dim(input, 0).size < 0) {
         node->macs = NNL_UNKNOWN;
     }
 }

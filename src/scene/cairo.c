@@ -1,13 +1,10 @@
-// PNG and PDF. cairo is loaded when a picture needs it: linked in, it and its twenty libraries
-// would slow the start of every command.
-#include <cairo-pdf.h>
-#include <dlfcn.h>
+// PNG and PDF.
 #include <math.h>
 
+#include "scene/cairo_library.h"
 #include "scene/paint.h"
 #include "scene/picture.h"
 
-#define CAIRO_LIBRARY "libcairo.so.2"
 #define CAIRO_FONT "Arial"      // fontconfig knows the fonts with its measures
 #define CAIRO_REACH 1e6         // its fixed-point coordinates overflow not far beyond this
 #define PNG_MAX_SIDE 32767      // cairo's limit
@@ -17,23 +14,13 @@
 #define PDF_POINTS_PER_PIXEL 0.75
 #define MIN_TEXT_SIZE 2 // smaller text is left out
 
-// clang-format off
-#define CAIRO_FUNCTIONS(X)                                                                         \
-    X(arc) X(close_path) X(create) X(curve_to) X(destroy) X(fill) X(fill_preserve)                 \
-    X(font_options_create) X(font_options_destroy) X(font_options_set_antialias)                   \
-    X(font_options_set_hint_metrics) X(font_options_set_hint_style) X(image_surface_create)        \
-    X(line_to) X(move_to) X(new_path) X(paint) X(pdf_surface_create_for_stream)                    \
-    X(select_font_face) X(set_dash) X(set_font_options) X(set_font_size)   \
-    X(set_line_cap) X(set_line_width) X(set_source_rgb) X(show_page) X(show_text) X(status)        \
-    X(status_to_string) X(stroke) X(surface_destroy) X(surface_finish) X(surface_status)           \
-    X(surface_write_to_png_stream)
-// clang-format on
+#define BLOCK_CHARACTERS 128 // these share a font
+#define FALLBACK_COUNT 512
 
 typedef struct {
-#define X(name) __typeof__(cairo_##name) *(name);
-    CAIRO_FUNCTIONS(X)
-#undef X
-} Cairo;
+    uint32_t block;
+    char family[FAMILY_SIZE];
+} Fallback;
 
 typedef struct {
     Cairo cairo;
@@ -42,22 +29,9 @@ typedef struct {
     uint32_t colors[COLOR_COUNT];
     Point origin; // of the page, in the scene
     double scale;
-    FontId font;
+    FontId font; // if it is selected in CAIRO_FONT; else FONT_COUNT
+    Fallback fallbacks[FALLBACK_COUNT];
 } Canvas;
-
-// The library stays loaded: it keeps caches, and is not made to be unloaded.
-static bool load_cairo(Cairo *cairo, Error *error) {
-    void *library = dlopen(CAIRO_LIBRARY, RTLD_LAZY);
-    if (!library) {
-        return fail(error, "PNG and PDF need the cairo library: %s", dlerror());
-    }
-    bool is_whole = true;
-#define X(name)                                                                                    \
-    is_whole &= (cairo->name = (__typeof__(cairo->name))dlsym(library, "cairo_" #name)) != NULL;
-    CAIRO_FUNCTIONS(X)
-#undef X
-    return is_whole || fail(error, CAIRO_LIBRARY " was built without PNG or PDF");
-}
 
 // ---- Painting ----
 
@@ -99,21 +73,60 @@ static void paint_rect(const Canvas *canvas, const Mark *mark, Point low, Point 
     }
 }
 
-static void paint_text(Canvas *canvas, const Mark *mark, Point at) {
-    const Cairo *cairo = &canvas->cairo;
-    Font font = style_fonts[mark->font];
-    if (font.size * canvas->scale < MIN_TEXT_SIZE) {
+// 0 for what CAIRO_FONT has: Latin, Greek, Cyrillic and punctuation.
+static uint32_t font_block(uint32_t character) {
+    return character < 0x500 || (character >= 0x2000 && character < 0x2040)
+               ? 0
+               : character / BLOCK_CHARACTERS;
+}
+
+static void select_font(Canvas *canvas, FontId id, uint32_t character) {
+    uint32_t block = font_block(character);
+    if (block == 0 && canvas->font == id) {
         return;
     }
-    if (canvas->font != mark->font) {
-        canvas->font = mark->font;
-        cairo->select_font_face(canvas->context, CAIRO_FONT, CAIRO_FONT_SLANT_NORMAL,
-                                font.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
-        cairo->set_font_size(canvas->context, font.size * canvas->scale);
+    Fallback *fallback = &canvas->fallbacks[block % FALLBACK_COUNT];
+    if (block != 0 && fallback->block != block) {
+        fallback->block = block;
+        cairo_library_family(&canvas->cairo, character, fallback->family);
+    }
+    canvas->font = block == 0 ? id : FONT_COUNT;
+    canvas->cairo.select_font_face(
+        canvas->context, block == 0 ? CAIRO_FONT : fallback->family, CAIRO_FONT_SLANT_NORMAL,
+        style_fonts[id].bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+    canvas->cairo.set_font_size(canvas->context, style_fonts[id].size * canvas->scale);
+}
+
+// cairo gives up the whole picture at one of Unicode's noncharacters.
+static uint32_t next_drawable(Str *rest) {
+    uint32_t character = utf8_next(rest);
+    return (character & 0xFFFE) == 0xFFFE || (character >= 0xFDD0 && character <= 0xFDEF)
+               ? '?'
+               : character;
+}
+
+// cairo uses one font at a time, so the text goes in runs.
+static void paint_text(Canvas *canvas, const Mark *mark, Point at) {
+    if (style_fonts[mark->font].size * canvas->scale < MIN_TEXT_SIZE) {
+        return;
     }
     set_color(canvas, mark->fill);
-    cairo->move_to(canvas->context, at.x, at.y);
-    cairo->show_text(canvas->context, mark->text);
+    canvas->cairo.move_to(canvas->context, at.x, at.y);
+    for (Str rest = str(mark->text); rest.size > 0;) {
+        char run[256];
+        size_t size = 0;
+        Str ahead = rest;
+        uint32_t first = next_drawable(&ahead);
+        for (uint32_t next = first;
+             rest.size > 0 && font_block(next) == font_block(first) && size + 4 < sizeof run;) {
+            size += utf8_encode(next, run + size);
+            rest = ahead;
+            next = ahead.size > 0 ? next_drawable(&ahead) : 0;
+        }
+        run[size] = '\0';
+        select_font(canvas, mark->font, first);
+        canvas->cairo.show_text(canvas->context, run);
+    }
 }
 
 static void paint_mark(Canvas *canvas, const Mark *mark, double x, double y) {
@@ -229,7 +242,7 @@ bool picture_png(Out *out, const Scene *scene, bool dark, double *scale, Error *
         fmin(PNG_MAX_SIDE / fmax(scene->width, scene->height), sqrt(PNG_MAX_PIXELS / area));
     *scale = most >= 2 && 4 * area <= PNG_DOUBLED_PIXELS ? 2 : fmin(most, 1);
     Canvas canvas = {.scale = *scale};
-    if (!load_cairo(&canvas.cairo, error)) {
+    if (!cairo_library_load(&canvas.cairo, error)) {
         return false;
     }
     int width = (int)fmax(round(scene->width * *scale), 1);
@@ -249,7 +262,7 @@ bool picture_pdf(Out *out, const Scene *scene, bool dark, Error *error) {
     double width = scene->width / (is_tall ? 1 : (double)pages);
     double height = scene->height / (is_tall ? (double)pages : 1);
     Canvas canvas = {.scale = scale};
-    if (!load_cairo(&canvas.cairo, error)) {
+    if (!cairo_library_load(&canvas.cairo, error)) {
         return false;
     }
     canvas_begin(

@@ -19,7 +19,7 @@ static const struct {
 } line_styles[] = {[LINE_TITLE] = {24, FONT_TITLE},
                    [LINE_NAME] = {12, FONT_SMALL},
                    [LINE_PAIR] = {14, FONT_SMALL},
-                   [LINE_DEFAULT] = {14, FONT_SMALL},
+                   [LINE_FAINT] = {14, FONT_SMALL},
                    [LINE_PART] = {19, FONT_TEXT}};
 
 Deck deck_new(Arena *arena, Arena *scratch) {
@@ -142,7 +142,7 @@ typedef struct {
 } Band;
 
 static bool is_pair(const CardLine *line) {
-    return line->style == LINE_PAIR || line->style == LINE_DEFAULT;
+    return line->style == LINE_PAIR || line->style == LINE_FAINT;
 }
 
 static Band band_at(const Deck *deck, size_t first) {
@@ -266,7 +266,7 @@ static Face draw_row(Deck *deck) {
         bool is_last = i + 1 == deck->lines.count;
         double end = is_last ? card->width - PADDING : card->column_ends[i];
         Sides sides = line_sides(deck, i);
-        bool is_faint = deck->lines.items[i].style == LINE_DEFAULT && !is_filled;
+        bool is_faint = deck->lines.items[i].style == LINE_FAINT && !is_filled;
         add_text(deck, sides.left, (Rect){x, 0, end - x, ROW_HEIGHT},
                  i == ROW_COLUMNS ? ALIGN_RIGHT : ALIGN_LEFT,
                  sides.font == FONT_TITLE ? FONT_TITLE : FONT_TEXT,

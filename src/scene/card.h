@@ -15,11 +15,11 @@ typedef enum {
 } CardStyle;
 
 typedef enum {
-    LINE_TITLE,   // the first; on the right, an optional remark
-    LINE_NAME,    // under the title
-    LINE_PAIR,    // a name and its value
-    LINE_DEFAULT, // the same, faint
-    LINE_PART     // a band of its own
+    LINE_TITLE, // the first; on the right, an optional remark
+    LINE_NAME,  // under the title
+    LINE_PAIR,  // a name and its value
+    LINE_FAINT, // the same, of less weight
+    LINE_PART   // a band of its own
 } LineStyle;
 
 typedef enum { SIGN_NONE, SIGN_PLUS, SIGN_MINUS } Sign;

@@ -7,17 +7,17 @@
 #define MAX_WEIGHT_LINES 8
 #define MAX_ATTRIBUTE_LINES 10
 #define MAX_PARTS 4
-#define MAX_ATTRIBUTE_BYTES 48
+#define MAX_ATTRIBUTE_BYTES 24
 #define MAX_LITERAL_ELEMENTS 5
 
-static Out *pair_line(Deck *deck, LineStyle style, const char *name, uint32_t input) {
-    text_put(card_line(deck, style, 0, input), name);
+static Out *pair_line(Deck *deck, const char *name, uint32_t input) {
+    text_put(card_line(deck, LINE_PAIR, 0, input), name);
     return card_right(deck);
 }
 
 static void add_rest_line(Deck *deck, uint32_t count, uint32_t shown) {
     if (count > shown) {
-        out_format(card_line(deck, LINE_DEFAULT, 0, NNL_NONE), "and %u more", count - shown);
+        out_format(card_line(deck, LINE_FAINT, 0, NNL_NONE), "and %u more", count - shown);
     }
 }
 
@@ -90,8 +90,8 @@ static void add_weights(Stage *stage, const Flow *flow, const Node *node) {
                                                      : !stage->options->constants &&
                                                            flow_is_constant(flow, value->producer);
         if (is_inside && count++ < MAX_WEIGHT_LINES) {
-            put_constant(pair_line(&stage->deck, LINE_PAIR, node->inputs[i].name, i),
-                         stage->outline->model, flow, node->inputs[i].value);
+            put_constant(pair_line(&stage->deck, node->inputs[i].name, i), stage->outline->model,
+                         flow, node->inputs[i].value);
         }
     }
     add_rest_line(&stage->deck, count, MAX_WEIGHT_LINES);
@@ -102,15 +102,12 @@ static void add_weights(Stage *stage, const Flow *flow, const Node *node) {
 static void add_attributes(Stage *stage, const Node *node) {
     Out value = out_to_memory(stage->scratch);
     uint32_t count = 0;
-    for (int defaults = 0; defaults < 2; defaults++) {
-        attr_each(attribute, &node->attributes) {
-            if (attribute->is_default == defaults && count++ < MAX_ATTRIBUTE_LINES) {
-                value.size = 0;
-                attr_print(&value, attribute, MAX_ATTRIBUTE_BYTES);
-                text_put(pair_line(&stage->deck, defaults ? LINE_DEFAULT : LINE_PAIR,
-                                   attribute->name, NNL_NONE),
-                         out_terminated(&value));
-            }
+    attr_each(attribute, &node->attributes) {
+        if (!attribute->is_default && count++ < MAX_ATTRIBUTE_LINES) {
+            value.size = 0;
+            out_text(&value, "= ");
+            attr_print(&value, attribute, MAX_ATTRIBUTE_BYTES);
+            text_put(pair_line(&stage->deck, attribute->name, NNL_NONE), out_terminated(&value));
         }
     }
     add_rest_line(&stage->deck, count, MAX_ATTRIBUTE_LINES);
@@ -118,14 +115,14 @@ static void add_attributes(Stage *stage, const Node *node) {
 
 static void add_amount(Deck *deck, const char *name, uint64_t amount) {
     if (amount > 0) {
-        out_rounded(pair_line(deck, LINE_PAIR, name, NNL_NONE), amount);
+        out_rounded(pair_line(deck, name, NNL_NONE), amount);
     }
 }
 
 static void add_totals(Stage *stage, const Item *item, bool is_folded) {
     Coloring coloring = stage->options->coloring;
     if (is_folded) {
-        out_grouped(pair_line(&stage->deck, LINE_PAIR, "nodes", NNL_NONE), item->count);
+        out_grouped(pair_line(&stage->deck, "nodes", NNL_NONE), item->count);
     }
     if (is_folded || coloring == COLOR_BY_PARAMETERS) {
         add_amount(&stage->deck, "parameters", item->parameters);
@@ -135,22 +132,28 @@ static void add_totals(Stage *stage, const Item *item, bool is_folded) {
     }
 }
 
-// Generated names say little of a range, so it also tells what it is mostly made of.
+// Generated names say little of a range, so it also counts the type of its largest node.
 static void add_main_type(Stage *stage, uint32_t index) {
     const Outline *outline = stage->outline;
     const Item *range = &outline->items[index];
-    const char *caption = NULL;
-    uint32_t count = 0;
+    uint32_t largest = NNL_NONE;
     for (uint32_t i = index + 1; i < range->end; i = outline->items[i].end) {
-        const Node *node = outline_node(outline, i);
-        if (node && node->category == range->category && !outline_is_constant(outline, i)) {
-            caption = caption ? caption : node->caption;
-            count += caption == node->caption || strcmp(caption, node->caption) == 0;
+        if (outline_node(outline, i) && !outline_is_constant(outline, i) &&
+            outline->items[i].parameters >
+                (largest == NNL_NONE ? 0 : outline->items[largest].parameters)) {
+            largest = i;
         }
     }
-    if (caption) {
-        out_grouped(pair_line(&stage->deck, LINE_PAIR, caption, NNL_NONE), count);
+    if (largest == NNL_NONE) {
+        return;
     }
+    const char *caption = outline_node(outline, largest)->caption;
+    uint32_t count = 0;
+    for (uint32_t i = index + 1; i < range->end; i++) {
+        const Node *node = outline_node(outline, i);
+        count += node && (node->caption == caption || strcmp(node->caption, caption) == 0);
+    }
+    out_grouped(pair_line(&stage->deck, caption, NNL_NONE), count);
 }
 
 // A bare number gets the last word of the scope around it: "layers.3".

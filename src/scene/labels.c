@@ -7,7 +7,7 @@
 
 #define LABEL_HEIGHT 8 // of its digits
 #define SIDE_GAP 5     // between a label and its edge
-#define END_GAP 5      // between a label and the end of the stretch that it is beside
+#define END_GAP 6      // between a label and the end of the stretch that it is beside
 #define CLEARANCE 1
 #define SLIDES 5 // steps along the edge, to get past the borders of frames
 

@@ -16,7 +16,7 @@ typedef struct {
     bool dark;             // for painters: a scene has the colours of both themes
 
     bool names;      // a node's name under its type
-    bool attributes; // non-default ones first
+    bool attributes; // those that are not defaults
     bool no_weights;
     bool no_shapes; // on edges
     bool constants; // branches computed only from constants, as nodes of their own
@@ -34,7 +34,7 @@ typedef struct {
     {"open", 0, "GLOB", "open the scopes whose path matches, and those around them"},              \
     {"graph", 0, "N|NAME", "show a nested graph on its own"},                                      \
     {"names", 0, NULL, "show node names"},                                                         \
-    {"attributes", 0, NULL, "show attributes, non-default ones first"},                            \
+    {"attributes", 0, NULL, "show attributes that differ from defaults"},                          \
     {"no-weights", 0, NULL, "hide the weights inside nodes"},                                      \
     {"no-shapes", 0, NULL, "hide the shapes on edges"},                                            \
     {"constants", 0, NULL, "show branches that are computed only from constants"},                 \

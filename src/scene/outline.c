@@ -207,41 +207,80 @@ static void total_items(Outliner *outliner, Arena *scratch) {
 
 // ---- Weights-only trees ----
 
-static void add_rows(Outliner *outliner, Arena *scratch, uint32_t index) {
-    const Graph *tree = &outliner->model->graphs[index];
-    TreeRows rows = tree_rows(outliner->arena, outliner->model, tree);
-    uint32_t *node_items = NEW_ARRAY(outliner->arena, uint32_t, tree->node_count);
+// Whether the row is a group whose one member is a tensor or another group.
+static bool only_wraps(const TreeRow *rows, uint32_t r) {
+    return rows[r].end > r + 1 && rows[r + 1].end == rows[r].end && rows[r].tensor == NNL_NONE &&
+           !rows[r].data && !rows[r + 1].data;
+}
+
+static char separator_before(const Model *model, const Graph *tree, const TreeRow *row) {
+    Str name = str(row->tensor == NNL_NONE ? tree->nodes[row->node].name
+                                           : model->tensors[row->tensor].name);
+    Str label = str(row->label);
+    return name.size > label.size && name.data[name.size - label.size - 1] == '.' ? '.' : '/';
+}
+
+// Returns the last row of a chain of such groups. They become one item, as "attn_q.weight".
+static uint32_t join_rows(Outliner *outliner, const Instance *instance, const TreeRow *rows,
+                          uint32_t r, Out *label, bool *warned) {
+    const Graph *tree = &outliner->model->graphs[instance->graph];
+    label->size = 0;
+    for (;; r++) {
+        out_text(label, rows[r].label);
+        uint32_t *item = (uint32_t *)&instance->node_items[rows[r].node];
+        if (*item == NNL_NONE) {
+            *item = (uint32_t)outliner->items.count;
+            *warned |= node_is_warned(outliner, instance->graph, rows[r].node);
+        }
+        if (!only_wraps(rows, r)) {
+            return r;
+        }
+        out_char(label, separator_before(outliner->model, tree, &rows[r + 1]));
+    }
+}
+
+static void add_rows(Outliner *outliner, Arena *scratch, uint32_t graph) {
+    const Graph *tree = &outliner->model->graphs[graph];
+    TreeRows rows = tree_rows(scratch, outliner->model, tree);
+    Instance instance = {NULL, graph, NNL_NONE, indexes_unset(outliner->arena, tree->node_count)};
+    TreeRow *kept = NEW_ARRAY(outliner->arena, TreeRow, rows.count);
     uint32_t *at_depth = NEW_ARRAY(scratch, uint32_t, rows.count);
-    for (uint32_t r = 0; r < rows.count; r++) {
-        const TreeRow *row = &rows.items[r];
-        at_depth[row->depth] = r;
+    Out label = out_to_memory(scratch);
+    for (uint32_t first = 0; first < rows.count;) {
+        uint32_t index = (uint32_t)outliner->items.count;
+        uint32_t parent =
+            rows.items[first].depth > 0 ? at_depth[rows.items[first].depth - 1] : NNL_NONE;
+        bool warned = false;
+        uint32_t last = join_rows(outliner, &instance, rows.items, first, &label, &warned);
+        TreeRow row = rows.items[last];
+        at_depth[row.depth] = index;
+        row.depth = parent == NNL_NONE ? 0 : kept[parent].depth + 1;
+        row.label = last == first ? row.label : text_copy(outliner->arena, out_str(&label));
+        kept[index] = row;
         vec_push(outliner->arena, &outliner->items,
-                 (Item){.label = row->label,
-                        .parent = row->depth > 0 ? at_depth[row->depth - 1] : NNL_NONE,
-                        .end = row->end,
-                        .graph = index,
-                        .node = row->node,
-                        .tensor = row->tensor,
-                        .count = row->tensor_count,
+                 (Item){.label = row.label,
+                        .parent = parent,
+                        .end = index + 1,
+                        .graph = graph,
+                        .node = row.node,
+                        .tensor = row.tensor,
+                        .count = row.tensor_count,
                         .kind = ITEM_ROW,
-                        .warned = row->tensor != NNL_NONE && outliner->tensor_warned[row->tensor],
-                        .parameters = row->elements});
+                        .warned = warned ||
+                                  (row.tensor != NNL_NONE && outliner->tensor_warned[row.tensor]),
+                        .parameters = row.elements});
+        first = last + 1;
     }
     Item *items = outliner->items.items;
-    for (uint32_t r = (uint32_t)rows.count; r-- > 0;) {
-        uint32_t parent = items[r].parent;
-        if (parent == NNL_NONE || items[parent].node != items[r].node) {
-            node_items[items[r].node] = r;
-            items[r].warned |= node_is_warned(outliner, index, items[r].node);
-        }
-        if (parent != NNL_NONE) {
-            items[parent].warned |= items[r].warned;
+    for (size_t i = outliner->items.count; i-- > 0;) {
+        if (items[i].parent != NNL_NONE) {
+            items[items[i].parent].warned |= items[i].warned;
+            items[items[i].parent].end = max_u32(items[items[i].parent].end, items[i].end);
         }
     }
-    outliner->detail->rows = rows.items;
-    outliner->detail->first_instance[index] = 0;
-    vec_push(outliner->arena, &outliner->detail->instances,
-             (Instance){NULL, index, NNL_NONE, node_items});
+    outliner->detail->rows = kept;
+    outliner->detail->first_instance[graph] = 0;
+    vec_push(outliner->arena, &outliner->detail->instances, instance);
 }
 
 // ---- The interface ----

@@ -145,17 +145,19 @@ static size_t shared_start(Str a, Str b) {
     return size;
 }
 
-// The end of a range's name, up to the first word in which it differs from its neighbour's:
-// "conv2_block1_0_bn" beside "conv2_block1_0_relu" would stay, beside "conv2_block4_add" it is
-// "conv2_block1".
+// One end of a range's name, up to the word that tells it from the other end, and at least two
+// numbered words: "conv2_block1_0_bn" and "conv2_block4_add" give "conv2_block1".
 static Str end_label(const Planner *planner, const Member *end, const Member *other) {
     Str label = member_label(planner, end);
-    size_t size = shared_start(label, member_label(planner, other));
-    bool has_number = false;
-    for (; size < label.size && !(has_number && label.data[size] == '_'); size++) {
-        has_number |= label.data[size] >= '0' && label.data[size] <= '9';
+    size_t shared = shared_start(label, member_label(planner, other));
+    int numbered = 0;
+    for (size_t at = 1; at < label.size; at++) {
+        if (label.data[at] == '_' && label.data[at - 1] >= '0' && label.data[at - 1] <= '9' &&
+            ++numbered >= 2 && at > shared) {
+            return str_slice(label, 0, at);
+        }
     }
-    return str_slice(label, 0, size);
+    return label;
 }
 
 // ---- Entries ----
@@ -195,14 +197,16 @@ static void add_members(Planner *planner, const Member *members, size_t count);
 
 static void add_ranges(Planner *planner, const Member *members, size_t count) {
     double levels = ceil(log((double)count) / log(MAX_RANGES));
-    size_t ranges = (size_t)ceil(pow((double)count, 1 / levels));
-    size_t reach = count / ranges * 2 / 5;
-    for (size_t r = 1, begin = 0; r <= ranges; r++) {
-        size_t end = r == ranges ? count : best_cut(planner, members, count * r / ranges, reach);
+    size_t size = (size_t)ceil((double)count / pow((double)count, 1 / levels));
+    size_t reach = size * 3 / 5;
+    for (size_t begin = 0; begin < count;) {
+        size_t end = count - begin <= size + reach + 1
+                         ? count
+                         : best_cut(planner, members, begin + size, reach);
         Str first = end_label(planner, &members[begin], &members[end - 1]);
         Str last = end_label(planner, &members[end - 1], &members[begin]);
         const char *label =
-            text_format(planner->scratch, "%.*s … %.*s", STR_ARG(first), STR_ARG(last));
+            text_format(planner->scratch, "%.*s – %.*s", STR_ARG(first), STR_ARG(last));
         size_t entry =
             begin_entry(planner, ITEM_RANGE, text_copy(planner->arena, str(label)), NNL_NONE);
         add_members(planner, members + begin, end - begin);

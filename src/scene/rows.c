@@ -76,15 +76,14 @@ static uint32_t row_face(Stage *stage, uint32_t item, const double ends[COLUMN_C
         card.column_ends[c] = (uint32_t)(ends[c] - row_indent(row));
     }
     card_begin(&stage->deck, card);
-    const LineStyle styles[] = {folds ? LINE_TITLE : LINE_PAIR, LINE_DEFAULT, LINE_PAIR,
-                                LINE_DEFAULT};
+    const LineStyle styles[] = {folds ? LINE_TITLE : LINE_PAIR, LINE_FAINT, LINE_PAIR, LINE_FAINT};
     for (int c = 0; c < (row->data ? 1 : COLUMN_COUNT); c++) {
         put_cell(card_line(&stage->deck, styles[c], 0, NNL_NONE), stage->outline->model, row, c);
     }
     if (row->data) {
         Out data = out_to_memory(stage->scratch);
         attr_print(&data, row->data, MAX_DATA_BYTES);
-        text_put(card_line(&stage->deck, LINE_DEFAULT, 0, NNL_NONE), out_terminated(&data));
+        text_put(card_line(&stage->deck, LINE_FAINT, 0, NNL_NONE), out_terminated(&data));
     }
     return card_end(&stage->deck);
 }

@@ -27,7 +27,7 @@ typedef struct {
     float depth;    // how far the fill is from the background; 0 is the usual
 } Hue;
 
-static const Hue hues[HUE_COUNT] = {[NNL_OTHER] = {260, 0.15F},
+static const Hue hues[HUE_COUNT] = {[NNL_OTHER] = {260, 0.25F},
                                     [NNL_CONVOLUTION] = {255, 1.15F, 0.25F},
                                     [NNL_DENSE] = {292, 1.15F, 0.25F},
                                     [NNL_RECURRENT] = {330, 1.1F, 0.25F},

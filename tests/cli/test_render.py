@@ -61,6 +61,12 @@ class RenderTest(CliTest):
         self.assertNotIn("\u202e", picture.decode())
         self.assertLess(float(root.get("width")), 400)
 
+    def test_any_character_can_be_drawn(self):
+        net = Net()
+        net.parameter("\ufdd0\U0010ffff ა😀层" + "i" * 300, [1])
+        self.assertTrue(self.render(net, "m.png").startswith(b"\x89PNG"))
+        self.assertTrue(self.render(net, "m.pdf").startswith(b"%PDF"))
+
     def test_edges_join_the_borders_of_their_boxes(self):
         for flags, (place, size, axis) in (([], ("y", "height", 1)),
                                            (["--horizontal"], ("x", "width", 0))):
@@ -77,7 +83,7 @@ class RenderTest(CliTest):
         self.assertEqual((len(expanded["nodes"]), len(expanded["frames"])), (902, 300))
         opened = self.names(stack(300), "--open", "layers.17")
         self.assertIn("layers.17/b", opened)
-        self.assertIn("layers.18", opened)
+        self.assertIn("layers.16", opened)
 
     def test_bodies_show_in_place_or_alone(self):
         self.assertIn("turn", self.names(loop_network()))

@@ -160,18 +160,19 @@ TEST(bodies_that_share_bodies_stop_multiplying) {
     assert_int_equal(outline->items[outline_find(outline, 0, 1)].parameters, 9);
 }
 
-TEST(a_tree_has_a_row_for_each_group_and_tensor) {
+TEST(a_tree_joins_each_group_with_its_only_member) {
     Builder *builder = builder_new(arena);
     GraphDraft *tree = builder_tree(builder, STR(""));
-    const char *names[] = {"a.b.w", "a.b.v", "top"};
+    const char *names[] = {"a.b.w", "a.b.v", "top", "c.d.w"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         tree_add(tree, builder_tensor(builder, str(names[i]), DTYPE(INT8), SHAPE(arena, 4)), '.');
     }
     const Outline *outline = outline_of(arena, builder);
-    assert_string_equal(sketch(arena, outline), "a(b(w v)) top");
+    assert_string_equal(sketch(arena, outline), "a.b(w v) top c.d.w");
     assert_int_equal(outline->items[0].parameters, 8);
     assert_int_equal(outline->items[0].count, 2);
-    assert_int_equal(outline_find(outline, 0, 1), 1);
+    assert_int_equal(outline_find(outline, 0, 1), 0);
+    assert_int_equal(outline->items[outline_find(outline, 0, 3)].tensor, 3);
 }
 
 RUN_TESTS(CASE(scopes_come_from_slashes_and_dots), CASE(scopes_that_say_nothing_are_dropped),
@@ -182,4 +183,4 @@ RUN_TESTS(CASE(scopes_come_from_slashes_and_dots), CASE(scopes_that_say_nothing_
           CASE(a_warning_shows_on_what_hides_its_node),
           CASE(a_small_model_is_flat_and_a_large_one_readable),
           CASE(paths_and_globs_pass_over_ranges), CASE(bodies_that_share_bodies_stop_multiplying),
-          CASE(a_tree_has_a_row_for_each_group_and_tensor))
+          CASE(a_tree_joins_each_group_with_its_only_member))

@@ -1,0 +1,49 @@
+#include "scene/cairo_library.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+#define CAIRO_LIBRARY "libcairo.so.2"
+
+static void *find(void *library, const char *name, const char **missing) {
+    void *function = dlsym(library, name);
+    *missing = function ? *missing : name;
+    return function;
+}
+
+// The library stays loaded: it keeps caches, and is not made to be unloaded.
+bool cairo_library_load(Cairo *cairo, Error *error) {
+    void *library = dlopen(CAIRO_LIBRARY, RTLD_LAZY);
+    if (!library) {
+        return fail(error, "PNG and PDF need the cairo library: %s", dlerror());
+    }
+    const char *missing = NULL;
+#define X(name) cairo->name = (__typeof__(cairo->name))find(library, "cairo_" #name, &missing);
+    CAIRO_FUNCTIONS(X)
+#undef X
+#define X(name) cairo->name = (__typeof__(cairo->name))find(library, "Fc" #name, &missing);
+    FONTCONFIG_FUNCTIONS(X)
+#undef X
+    return !missing || fail(error, CAIRO_LIBRARY " lacks %s", missing);
+}
+
+void cairo_library_family(const Cairo *cairo, uint32_t character, char family[FAMILY_SIZE]) {
+    snprintf(family, FAMILY_SIZE, "sans\\-serif:charset=%x", character);
+    FcPattern *wanted = cairo->NameParse((const FcChar8 *)family);
+    family[0] = '\0';
+    if (!wanted) {
+        return;
+    }
+    cairo->ConfigSubstitute(NULL, wanted, FcMatchPattern);
+    cairo->DefaultSubstitute(wanted);
+    FcResult result;
+    FcPattern *match = cairo->FontMatch(NULL, wanted, &result);
+    if (match) {
+        FcChar8 *name;
+        if (cairo->PatternGetString(match, FC_FAMILY, 0, &name) == FcResultMatch) {
+            snprintf(family, FAMILY_SIZE, "%s", (const char *)name);
+        }
+        cairo->PatternDestroy(match);
+    }
+    cairo->PatternDestroy(wanted);
+}

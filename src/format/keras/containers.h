@@ -36,7 +36,9 @@ void tfjs_read_manifest(Builder *builder, Store *store, File *file, const Attr *
 Score keras_pickle_probe(File *file);
 bool keras_pickle_read(File *file, Builder *builder, Error *error);
 // Warns of each global that is neither plain data nor Keras's own way to rebuild a model.
-void keras_warn_of_globals(Builder *builder, const Pickle *pickle);
+void keras_warn_of_globals(Builder *builder, Store *store, const Pickle *pickle);
+// The array that a value is, or that a pickled variable holds; or NULL.
+const PickleValue *keras_pickled_array(Builder *builder, const PickleValue *variable);
 
 // ---- read_metadata.c: the keras_metadata.pb of a SavedModel ----
 

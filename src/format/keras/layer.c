@@ -113,7 +113,7 @@ static void wrap(Layer *wrapper, const Attr *entry, const char *slot) {
     if (attr_is(entry, NNL_MAP)) {
         Reader *reader = wrapper->reader;
         Layer *inner = layer_read(reader, entry, wrapper);
-        inner->slot = slot;
+        inner->slot = inner->parent == wrapper ? slot : inner->slot;
         vec_push(reader->builder->scratch, &wrapper->inner, inner);
     }
 }
@@ -139,13 +139,32 @@ static void read_wrapped(Layer *layer) {
     }
 }
 
-// Where the layer that an entry repeats is kept, or NULL if it can repeat none.
-static Layer **shared_slot(Reader *reader, const Attr *entry, const Layer *parent) {
-    const Attr *id = attr_get(entry, "shared_object_id");
-    if (!attr_is(id, NNL_INT) || !parent || !parent->network) {
+// A Bidirectional works with copies of its layer.
+static bool is_copy(const Layer *layer) {
+    const Layer *outer = layer->parent;
+    while (outer && !outer->network && strcmp(outer->type, "Bidirectional") != 0) {
+        outer = outer->parent;
+    }
+    return outer && !outer->network;
+}
+
+// The layer that this one repeats, or NULL. Keras marks a repeat with a shared_object_id, but
+// often forgets to mark the first mention.
+static Layer *original_of(const Layer *layer) {
+    const Attr *id = attr_get(layer->entry, "shared_object_id");
+    if (!attr_is(id, NNL_INT) || is_copy(layer)) {
         return NULL;
     }
-    return (Layer **)map_slot_int(reader->builder->scratch, &reader->shared, (uint64_t)id->integer);
+    Layer *original = map_get_int(&layer->reader->shared, (uint64_t)id->integer);
+    if (!original) {
+        original = map_get(&layer->reader->by_name, str(layer->name));
+        original = original && !attr_get(original->entry, "shared_object_id") ? original : NULL;
+    }
+    // Only a finished layer counts, so that no model contains itself.
+    bool is_same = original && original->attributes.kind == NNL_MAP && !is_copy(original) &&
+                   strcmp(original->name, layer->name) == 0 &&
+                   strcmp(original->type, layer->type) == 0;
+    return is_same && (layer->parent->network || original->inner.count == 0) ? original : NULL;
 }
 
 // A Bidirectional without a backward layer reads its forward one twice, so nesting could double.
@@ -176,11 +195,10 @@ Layer *layer_read(Reader *reader, const Attr *entry, Layer *parent) {
     }
     draft.is_trainable = attr_as_bool(attr_get(draft.config, "trainable"), true);
 
-    Layer **shared = shared_slot(reader, entry, parent);
-    if (shared && *shared && strcmp((*shared)->name, draft.name) == 0 &&
-        strcmp((*shared)->type, draft.type) == 0) {
-        (*shared)->is_shared = true;
-        return *shared;
+    Layer *original = original_of(&draft);
+    if (original) {
+        original->is_shared = true;
+        return original;
     }
     Layer *layer = arena_copy(scratch, &draft, 1, sizeof draft);
     check_nesting(layer);
@@ -196,8 +214,9 @@ Layer *layer_read(Reader *reader, const Attr *entry, Layer *parent) {
         read_wrapped(layer);
     }
     layer->attributes = attributes_of_layer(layer);
-    if (shared) {
-        *shared_slot(reader, entry, parent) = layer; // only now, so that no model contains itself
+    const Attr *id = attr_get(entry, "shared_object_id");
+    if (attr_is(id, NNL_INT)) {
+        *map_slot_int(scratch, &reader->shared, (uint64_t)id->integer) = layer;
     }
     return layer;
 }

@@ -120,9 +120,18 @@ static void rule_einsum_dense(NodeDraft *node) {
     node->macs = product.macs;
 }
 
+// Keras up to 2.3 took an embedding's `input_length` at its word; TensorFlow's Keras ignores it.
+static bool is_multi_backend(const NodeDraft *node) {
+    Str version = str(node->graph->builder->version);
+    return str_compare_natural(version, STR("2.4")) < 0 && !str_contains(version, STR("tf"));
+}
+
 static void rule_embedding(NodeDraft *node) {
     Arena *arena = node_arena(node);
     Shape input = input_shape(node, 0);
+    if (input.rank == 2 && input.dims[1].size < 0 && is_multi_backend(node)) {
+        input = shape_with_dim(arena, input, 1, dim_of(setting_size(node, "input_length")));
+    }
     Dim width = dim_of(setting_size(node, "output_dim"));
     int64_t rows = setting_size(node, "input_dim");
     has_quantizable(node, "embeddings", SHAPE(arena, rows, width.size), NULL, SHAPE(arena, rows));

@@ -97,13 +97,10 @@ static bool is_in_place(Slot slot, Str name) {
             return false;
         }
     }
-    Str holder = str(weight_in(slot)->holder);
-    if (!str_ends(holder, STR("_dense"))) {
-        return true;
-    }
     Str leaf = str_after_last(name, '/');
     Str part = str_after_last(str_slice(name, 0, name.size - leaf.size - 1), '/');
-    return str_contains(part, str_slice(holder, 0, holder.size - strlen("_dense")));
+    Str wanted = weight_part(weight_in(slot));
+    return wanted.size == 0 || str_contains(part, wanted);
 }
 
 static bool has_same_name(Slot slot, Str name) {

@@ -90,6 +90,9 @@ static void bind_layer(Matcher *matcher, Layer *layer, const char *path) {
     Map counts = {0};
     for (size_t i = 0; i < layer->inner.count; i++) {
         Layer *inner = layer->inner.items[i];
+        if (inner->parent != layer) {
+            continue; // stored where it was first met
+        }
         const char *place = join(matcher, path, inner->slot);
         if (is_one_of(str(inner->slot), "cells|layers")) {
             bind_item(matcher, &counts, inner, place);

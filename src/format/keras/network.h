@@ -17,6 +17,7 @@ typedef struct {
     bool is_state;    // never trained, as a moving mean is
     bool is_unlisted; // only the file knows of it
     Stored *stored;
+    TensorDraft *tensor;
 } Weight;
 
 typedef VEC(Layer *) LayerVec;

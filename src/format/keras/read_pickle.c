@@ -19,13 +19,13 @@ static bool is_model_state(const PickleValue *value) {
 }
 
 typedef struct {
+    bool (*is_wanted)(const PickleValue *value);
     Arena *arena;
     Map seen;
     const PickleValue *first;
     size_t count;
 } Search;
 
-// A model may lie anywhere: in a dictionary, a scikit-learn wrapper or a pipeline.
 static void search_in(Search *search, const PickleValue *value) {
     if (!value || (value->is_shared && map_get_int(&search->seen, (uintptr_t)value))) {
         return;
@@ -33,11 +33,12 @@ static void search_in(Search *search, const PickleValue *value) {
     if (value->is_shared) {
         *map_slot_int(search->arena, &search->seen, (uintptr_t)value) = search;
     }
-    if (archive_in(value).size > 0 || is_model_state(value)) {
+    if (search->is_wanted(value)) {
         search->first = search->count++ == 0 ? value : search->first;
         return;
     }
     if (value->kind == PICKLE_OBJECT) {
+        search_in(search, value->callable);
         search_in(search, value->arguments);
         search_in(search, value->state);
     }
@@ -46,11 +47,31 @@ static void search_in(Search *search, const PickleValue *value) {
     }
 }
 
-static Search find_models(File *file, const Pickle *pickle) {
-    Search search = {arena_new(file->arena)};
-    search_in(&search, pickle->root);
+static Search find_all(Arena *arena, const PickleValue *top,
+                       bool (*is_wanted)(const PickleValue *)) {
+    Search search = {is_wanted, arena_new(arena)};
+    search_in(&search, top);
     arena_free(search.arena);
     return search;
+}
+
+static bool is_model(const PickleValue *value) {
+    return archive_in(value).size > 0 || is_model_state(value);
+}
+
+// A model may lie anywhere: in a dictionary, a scikit-learn wrapper or a pipeline.
+static Search find_models(File *file, const Pickle *pickle) {
+    return find_all(file->arena, pickle->root, is_model);
+}
+
+static bool is_array(const PickleValue *value) {
+    return value->kind == PICKLE_ARRAY;
+}
+
+const PickleValue *keras_pickled_array(Builder *builder, const PickleValue *variable) {
+    const PickleValue *value =
+        pickle_is(variable, PICKLE_OBJECT) ? pickle_get(variable->state, STR("_value")) : NULL;
+    return find_all(builder->scratch, value ? value : variable, is_array).first;
 }
 
 Score keras_pickle_probe(File *file) {
@@ -60,10 +81,8 @@ Score keras_pickle_probe(File *file) {
         return model ? SCORE_MODEL : SCORE_NONE;
     }
     Str bytes = archive_in(model);
-    bool is_keras = zip_sniff(bytes)
-                        ? str_contains(str_slice(bytes, 0, 512), STR("keras_version")) ||
-                              str_contains(str_slice(bytes, 0, 512), STR("config.json"))
-                        : false;
+    bool is_keras =
+        zip_sniff(bytes) && str_contains(str_slice(bytes, 0, 512), STR("keras_version"));
     for (size_t i = 0; i < pickle->globals.count; i++) {
         is_keras |= module_is_keras(str(pickle->globals.items[i])) ||
                     str_starts(str(pickle->globals.items[i]), STR("scikeras."));
@@ -71,46 +90,40 @@ Score keras_pickle_probe(File *file) {
     return is_keras ? SCORE_MODEL : SCORE_NONE;
 }
 
+static bool names_global(const Pickle *pickle, const char *name) {
+    bool found = false;
+    for (size_t i = 0; i < pickle->globals.count; i++) {
+        found |= strcmp(pickle->globals.items[i], name) == 0;
+    }
+    return found;
+}
+
 // getattr can reach anything, so it is harmless only as Keras 3 uses it.
-static bool only_unpickles_models(Map *seen, Arena *arena, const PickleValue *value) {
-    if (!value || (value->is_shared && map_get_int(seen, (uintptr_t)value))) {
-        return true;
-    }
-    if (value->is_shared) {
-        *map_slot_int(arena, seen, (uintptr_t)value) = seen;
-    }
-    bool is_harmless = true;
-    if (value->kind == PICKLE_OBJECT) {
-        bool is_getattr = pickle_is(value->callable, PICKLE_GLOBAL) &&
-                          str_is(value->callable->bytes, "builtins.getattr");
-        is_harmless = (!is_getattr ||
-                       str_is(pickle_bytes(pickle_at(value->arguments, 1)), "_unpickle_model")) &&
-                      only_unpickles_models(seen, arena, value->callable) &&
-                      only_unpickles_models(seen, arena, value->arguments) &&
-                      only_unpickles_models(seen, arena, value->state);
-    }
-    for (size_t i = 0; is_harmless && i < value->count; i++) {
-        is_harmless = only_unpickles_models(seen, arena, value->items[i]);
-    }
-    return is_harmless;
+static bool is_other_getattr(const PickleValue *value) {
+    return value->kind == PICKLE_OBJECT && pickle_is(value->callable, PICKLE_GLOBAL) &&
+           str_is(value->callable->bytes, "builtins.getattr") &&
+           !str_is(pickle_bytes(pickle_at(value->arguments, 1)), "_unpickle_model");
 }
 
 static bool is_known_global(Builder *builder, const Pickle *pickle, Str name) {
     if (str_is(name, "builtins.getattr")) {
-        return only_unpickles_models(&(Map){0}, builder->scratch, pickle->root);
+        return find_all(builder->scratch, pickle->root, is_other_getattr).count == 0 &&
+               !names_global(pickle, "functools.partial");
     }
-    return pickle_global_is_data(name) || str_is(name, "_io.BytesIO") ||
+    return pickle_global_is_data(name) || is_one_of(name, "_io.BytesIO|functools.partial") ||
            (module_is_keras(name) &&
-            is_one_of(
-                str_after_last(name, '.'),
-                "Model|Sequential|Functional|_unpickle_model|deserialize_model_from_bytecode"));
+            is_one_of(str_after_last(name, '.'),
+                      "Model|Sequential|Functional|_unpickle_model|deserialize_model_from_bytecode|"
+                      "Variable|ResourceVariable|as_dtype"));
 }
 
-void keras_warn_of_globals(Builder *builder, const Pickle *pickle) {
+void keras_warn_of_globals(Builder *builder, Store *store, const Pickle *pickle) {
     for (size_t i = 0; i < pickle->globals.count; i++) {
-        if (!is_known_global(builder, pickle, str(pickle->globals.items[i]))) {
-            builder_warn(builder, NNL_RUNS_CODE, "unpickling it imports and may call '%.200s'",
-                         pickle->globals.items[i]);
+        Str name = str(pickle->globals.items[i]);
+        if (!map_get(&store->foreign_globals, name) && !is_known_global(builder, pickle, name)) {
+            map_put(builder->scratch, &store->foreign_globals, name, store);
+            builder_warn(builder, NNL_RUNS_CODE, "unpickling it imports and may call '%.*s'",
+                         STR_ARG(name));
         }
     }
 }
@@ -126,13 +139,13 @@ static Map index_of(Arena *arena, const PickleValue *dict) {
 }
 
 // An array is kept as the bytes of a pickle of its own.
-static const PickleValue *array_of(Builder *builder, const PickleValue *value) {
+static const PickleValue *array_of(Builder *builder, Store *store, const PickleValue *value) {
     Error ignored;
     const Pickle *inner = pickle_is(value, PICKLE_BYTES)
                               ? pickle_parse(builder->arena, value->bytes, &ignored)
                               : NULL;
     if (inner) {
-        keras_warn_of_globals(builder, inner);
+        keras_warn_of_globals(builder, store, inner);
     }
     return inner ? inner->root : value;
 }
@@ -144,7 +157,7 @@ static void add_group(Builder *builder, Store *store, const char *group, const P
     for (size_t i = 0; names && i < names->count; i++) {
         Str name = pickle_bytes(names->items[i]);
         void **value = map_slot(builder->scratch, &index, name);
-        *value = (void *)array_of(builder, *value);
+        *value = (void *)array_of(builder, store, *value);
         store_array(builder, store, group, text_copy(builder->scratch, name), *value)
             ->is_training_state = is_training_state;
     }
@@ -192,7 +205,7 @@ bool keras_pickle_read(File *file, Builder *builder, Error *error) {
         return false;
     }
     builder->title = "Pickled Keras model";
-    keras_warn_of_globals(builder, pickle);
+    keras_warn_of_globals(builder, &(Store){0}, pickle);
     if (models.count > 1) {
         builder_warn(builder, NNL_NOTE, "the pickle holds %zu models; this is the first",
                      models.count);

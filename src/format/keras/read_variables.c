@@ -134,13 +134,14 @@ static bool add_member(Builder *builder, Store *store, Folder *members, Str name
     if (!pickle) {
         return false;
     }
-    keras_warn_of_globals(builder, pickle);
+    keras_warn_of_globals(builder, store, pickle);
     name = str_ends(name, STR(".npy")) ? str_slice(name, 0, name.size - 4) : name;
     const char *group = str_is(name, "__root__") ? "" : group_of(builder, name);
     const PickleValue *variables = pickle_at(pickle->root, 0);
     for (size_t i = 0; pickle_is(variables, PICKLE_DICT) && i + 1 < variables->count; i += 2) {
         const char *key = text_copy(builder->scratch, pickle_bytes(variables->items[i]));
-        mark_training_state(store_array(builder, store, group, key, variables->items[i + 1]));
+        mark_training_state(store_array(builder, store, group, key,
+                                        keras_pickled_array(builder, variables->items[i + 1])));
     }
     return true;
 }

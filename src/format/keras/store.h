@@ -31,7 +31,8 @@ typedef struct {
         STORE_NAMED   // TensorFlow.js: names alone
     } layout;
     StoredVec items;
-    const char *absent; // why some or all weights are not there, if there is a known reason
+    const char *absent;  // why some or all weights are not there, if there is a known reason
+    Map foreign_globals; // of its pickles, which have been warned of
 } Store;
 
 // What a container yields.
@@ -67,6 +68,8 @@ void weight_bind(Weight *weight, Stored *stored);
 // For what no rule expects.
 void weight_add_stored(Layer *layer, const char *name, Stored *stored);
 bool weight_fits(const Layer *layer, const Weight *weight, const Stored *stored);
+// Which projection of an attention layer has it, such as "query"; else empty.
+Str weight_part(const Weight *weight);
 // Makes the tensors, gives them to the nodes, and warns where the two sides disagree.
 void weights_attach(Reader *reader, const Store *store);
 

@@ -22,6 +22,12 @@ bool weight_fits(const Layer *layer, const Weight *weight, const Stored *stored)
                                    : shape_compatible(weight->shape, stored->shape);
 }
 
+Str weight_part(const Weight *weight) {
+    Str holder = str(weight->holder);
+    return str_slice(holder, 0,
+                     str_ends(holder, STR("_dense")) ? holder.size - strlen("_dense") : 0);
+}
+
 static bool is_frozen(const Layer *layer) {
     while (layer && layer->is_trainable) {
         layer = layer->parent;
@@ -29,31 +35,25 @@ static bool is_frozen(const Layer *layer) {
     return layer;
 }
 
-// Where a wrapped layer is within its host: "forward/", "cell_1/", or nothing if that is clear.
-static void put_place(Out *out, const Layer *layer, const Layer *host) {
-    if (layer == host) {
-        return;
+// Where a wrapped layer is within its wrapper: "forward/", "cell_1/", or nothing if that is clear.
+static const char *place_in(const Layer *wrapper, const Layer *inner, const char *outer) {
+    Arena *scratch = wrapper->reader->builder->scratch;
+    if (strcmp(wrapper->type, "Bidirectional") == 0) {
+        return text_format(scratch, "%s%s/", outer,
+                           inner == wrapper->inner.items[0] ? "forward" : "backward");
     }
-    put_place(out, layer->parent, host);
-    Str slot = str(layer->slot);
-    if (str_ends(slot, STR("_layer"))) {
-        out_bytes(out, str_slice(slot, 0, slot.size - strlen("_layer")));
-        out_char(out, '/');
-    } else if (layer->parent->inner.count > 1) {
-        out_format(out, "%.200s/", layer->name);
-    }
+    return wrapper->inner.count > 1 ? text_format(scratch, "%s%.60s/", outer, inner->name) : outer;
 }
 
-static const char *port_name(Layer *layer, const Weight *weight, Out *room) {
+static const char *port_name(Builder *builder, const char *place, const Weight *weight, Out *room) {
     room->size = 0;
-    put_place(room, layer, layer_host(layer));
-    Str holder = str(weight->holder);
-    if (str_ends(holder, STR("_dense"))) {
-        out_bytes(room, str_slice(holder, 0, holder.size - strlen("_dense")));
+    out_text(room, place);
+    if (weight_part(weight).size > 0) {
+        out_bytes(room, weight_part(weight));
         out_char(room, '/');
     }
     out_text(room, weight->name);
-    return builder_intern(layer->reader->builder, out_str(room));
+    return builder_intern(builder, out_str(room));
 }
 
 // The names of the nested models around a layer, and its own.
@@ -118,26 +118,33 @@ static TensorDraft *make_tensor(Layer *layer, const Weight *weight, const Store 
     return tensor;
 }
 
-static void attach_layer(Layer *layer, const Store *store, Out *room) {
-    const Layer *host = layer_host(layer);
+static void attach(const Layer *host, Layer *layer, const char *place, const Store *store,
+                   Out *room) {
     for (size_t w = 0; w < layer->weights.count; w++) {
-        const Weight *weight = &layer->weights.items[w];
-        const char *port = port_name(layer, weight, room);
-        TensorDraft *tensor = make_tensor(layer, weight, store, port, room);
+        Weight *weight = &layer->weights.items[w];
+        const char *port = port_name(layer->reader->builder, place, weight, room);
+        if (!weight->tensor) {
+            weight->tensor = make_tensor(layer, weight, store, port, room);
+            if (host->nodes.count > 0) {
+                check_weight(layer, weight, store, host->nodes.items[0], port);
+            }
+        }
         ValueDraft *value = NULL;
         for (size_t n = 0; n < host->nodes.count; n++) {
             NodeDraft *node = host->nodes.items[n];
-            value =
-                value && value->graph == node->graph ? value : graph_constant(node->graph, tensor);
+            if (!value || value->graph != node->graph) {
+                value = graph_constant(node->graph, weight->tensor);
+            }
             node_input(node, port, value);
-        }
-        if (host->nodes.count > 0) {
-            check_weight(layer, weight, store, host->nodes.items[0], port);
         }
     }
     bool is_unseen = layer->has_other_weights && (store->layout == STORE_NONE || store->absent);
     for (size_t n = 0; is_unseen && n < host->nodes.count; n++) {
         host->nodes.items[n]->parameters_unknown = true;
+    }
+    for (size_t i = 0; i < layer->inner.count; i++) {
+        Layer *inner = layer->inner.items[i];
+        attach(host, inner, place_in(layer, inner, place), store, room);
     }
 }
 
@@ -145,7 +152,10 @@ void weights_attach(Reader *reader, const Store *store) {
     Builder *builder = reader->builder;
     Out room = out_to_memory(builder->scratch);
     for (size_t i = 0; i < reader->layers.count; i++) {
-        attach_layer(reader->layers.items[i], store, &room);
+        Layer *layer = reader->layers.items[i];
+        if (layer->nodes.count > 0 || !layer->parent) {
+            attach(layer, layer, "", store, &room);
+        }
     }
     for (size_t i = 0; i < store->items.count; i++) {
         Stored *stored = store->items.items[i];

@@ -209,6 +209,8 @@ static Exchange *exchange_new(const Site *site, struct MHD_Connection *connectio
         .json = {&exchange->out},
         .status = MHD_HTTP_INTERNAL_SERVER_ERROR,
     };
+    exchange->request.socket =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     return exchange;
 }
 

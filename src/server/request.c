@@ -1,11 +1,10 @@
 #include "server/request.h"
 
 #include <microhttpd.h>
+#include <poll.h>
 
 static const Route *const groups[] = {
-    file_routes,
-    model_routes,
-    scene_routes,
+    file_routes, model_routes, scene_routes, tensor_routes, window_routes,
 };
 
 const Route *route_find(const char *method, const char *path) {
@@ -17,6 +16,11 @@ const Route *route_find(const char *method, const char *path) {
         }
     }
     return NULL;
+}
+
+bool request_abandoned(const Request *request) {
+    struct pollfd peer = {request->socket, POLLRDHUP};
+    return poll(&peer, 1, 0) > 0;
 }
 
 const char *request_text(const Request *request, const char *name) {

@@ -15,6 +15,7 @@ typedef struct {
     struct MHD_Connection *connection;
     Snapshot *snapshot; // these two for ROUTE_MODEL and ROUTE_VALUES
     const Model *model;
+    int socket;
     Str body;
     Upload *upload; // in place of the body, for ROUTE_UPLOAD
 
@@ -43,9 +44,12 @@ typedef struct {
 } Route;
 
 // Each group ends with a zeroed route, and is listed in request.c.
-extern const Route file_routes[], model_routes[], scene_routes[];
+extern const Route file_routes[], model_routes[], scene_routes[], tensor_routes[], window_routes[];
 
 const Route *route_find(const char *method, const char *path);
+
+// Whether the client has hung up or the server is stopping, so that long work can end.
+bool request_abandoned(const Request *request);
 
 // An argument from the URL's query, or NULL.
 const char *request_text(const Request *request, const char *name);

@@ -1,4 +1,5 @@
 // Features that add to the page. Each is a folder with one Plugin, listed here.
+import { tensorPlugin } from '../tensor/plugin.js';
 /** @import { Subject, TensorRecord } from '../data/records.js' */
 /** @import { Child, ICONS } from '../ui/dom.js' */
 /** @import { View } from './view.js' */
@@ -29,4 +30,4 @@
  */
 
 /** An exported page has no server, and runs none of these. @type {Plugin[]} */
-export const plugins = [];
+export const plugins = [tensorPlugin];

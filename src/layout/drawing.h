@@ -4,6 +4,7 @@
 
 #include "layout/layout.h"
 #include "layout/nest.h"
+#include "layout/simplex.h"
 #include "layout/sort.h"
 
 typedef enum {
@@ -44,7 +45,7 @@ typedef struct {
     uint32_t value;
     double from_x, to_x, y;
     uint8_t zone;
-    bool is_splice;   // joins the two halves of a lane
+    bool is_splice;   // from the upper half of a lane to the lower, even if the lane runs back
     bool is_main;     // on a longest path
     bool is_straight; // its ends are aligned
 } Hop;
@@ -84,14 +85,19 @@ static inline uint32_t left_wall(const Drawing *drawing, uint32_t group) {
 }
 
 // The phases, in order.
-bool *drawing_find_back_arcs(Arena *arena, const Drawing *drawing); // cycles.c
-void drawing_rank(Drawing *drawing);                                // rank.c
-void drawing_add_lanes(Drawing *drawing);                           // lanes.c
-void drawing_order(Drawing *drawing);                               // order.c
-void drawing_align(Drawing *drawing);                               // align.c
-void drawing_place(Drawing *drawing);                               // place.c
-void drawing_set_ports(Drawing *drawing);                           // ports.c
-void drawing_stack(Drawing *drawing);                               // stack.c
+void drawing_rank(Drawing *drawing);
+void drawing_add_lanes(Drawing *drawing);
+void drawing_order(Drawing *drawing);
+void drawing_align(Drawing *drawing);
+void drawing_place(Drawing *drawing);
+void drawing_set_ports(Drawing *drawing);
+void drawing_stack(Drawing *drawing);
+
+// For each arc, whether ranking leaves it out. The rest form no cycle.
+bool *drawing_find_back_arcs(Arena *arena, const Drawing *drawing);
+
+// Adds to the constraints between the ranks of boxes, with one more variable for each group.
+void drawing_constrain_starts(Arena *arena, const Drawing *drawing, Constraints *constraints);
 
 // Gives each hop of one gap and zone its track, counted from 0 at the top, as `y`. Returns how
 // many tracks there are.

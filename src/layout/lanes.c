@@ -83,11 +83,13 @@ static uint32_t *plan_splices(Arena *arena, const Drawing *drawing, Buckets valu
     uint32_t *beginning = NEW_ARRAY(arena, uint32_t, drawing->rank_count);
     uint32_t *ending = NEW_ARRAY(arena, uint32_t, drawing->rank_count);
     for (uint32_t value = 0; value < drawing->value_count; value++) {
-        Item lane;
-        if (plan_lane(drawing, bucket_members(values, value), bucket_size(values, value), false,
-                      &lane)) {
-            beginning[lane.first]++;
-            ending[lane.last]++;
+        for (int back = 0; back < 2; back++) {
+            Item lane;
+            if (plan_lane(drawing, bucket_members(values, value), bucket_size(values, value), back,
+                          &lane)) {
+                beginning[lane.first]++;
+                ending[lane.last]++;
+            }
         }
     }
     uint32_t *next_splice = indexes_unset(arena, drawing->rank_count);
@@ -103,6 +105,22 @@ static uint32_t *plan_splices(Arena *arena, const Drawing *drawing, Buckets valu
     return next_splice;
 }
 
+// Adds a lane as one item, or as two and the hop between them, which it returns.
+static uint32_t add_halves(Cutter *cutter, Item lane, uint32_t value) {
+    Drawing *drawing = cutter->drawing;
+    uint32_t gap = cutter->next_splice[lane.first];
+    uint32_t upper = drawing->item_count++;
+    drawing->items[upper] = lane;
+    if (gap >= lane.last) {
+        return NNL_NONE;
+    }
+    drawing->items[upper].last = gap;
+    lane.first = gap + 1;
+    drawing->items[drawing->item_count++] = lane;
+    return add_hop(cutter,
+                   (Hop){upper, upper + 1, gap, value, .zone = ZONE_FLOW, .is_splice = true});
+}
+
 static void add_lane(Cutter *cutter, const uint32_t *arcs, uint32_t count, bool back) {
     Drawing *drawing = cutter->drawing;
     Item lane;
@@ -111,27 +129,19 @@ static void add_lane(Cutter *cutter, const uint32_t *arcs, uint32_t count, bool 
     }
     uint32_t source = drawing->arcs[arcs[0]].from;
     uint32_t value = drawing->arcs[arcs[0]].value;
-    uint32_t upper = drawing->item_count++;
-    drawing->items[upper] = lane;
-    uint32_t entry = add_hop(cutter, (Hop){source, upper, rank_of(drawing, source), value,
-                                           .zone = back ? ZONE_TURN_UP : ZONE_FLOW});
-    uint32_t splice_gap = back ? NNL_NONE : cutter->next_splice[lane.first];
-    uint32_t splice = NNL_NONE;
-    if (splice_gap < lane.last) {
-        drawing->items[upper].last = splice_gap;
-        lane.first = splice_gap + 1;
-        drawing->items[drawing->item_count++] = lane;
-        splice = add_hop(cutter, (Hop){upper, upper + 1, splice_gap, value, .zone = ZONE_FLOW,
-                                       .is_splice = true});
-    }
+    uint32_t upper = drawing->item_count;
+    uint32_t splice = add_halves(cutter, lane, value);
+    uint32_t lower = drawing->item_count - 1;
+    Hop in = {source, back ? lower : upper, rank_of(drawing, source), value,
+              .zone = back ? ZONE_TURN_UP : ZONE_FLOW};
+    uint32_t entry = add_hop(cutter, in);
     for (uint32_t i = 0; i < count; i++) {
         Arc *arc = &drawing->arcs[arcs[i]];
         if (takes_lane(drawing, arc, back)) {
             uint32_t gap = rank_of(drawing, arc->to) - 1;
-            bool is_beyond = gap > splice_gap;
-            Hop out = {upper + is_beyond, arc->to, gap, value,
-                       .zone = back ? ZONE_TURN_DOWN : ZONE_FLOW};
-            set_hops(arc, entry, is_beyond ? splice : NNL_NONE, add_hop(cutter, out));
+            uint32_t half = gap + back > drawing->items[upper].last ? lower : upper;
+            Hop out = {half, arc->to, gap, value, .zone = back ? ZONE_TURN_DOWN : ZONE_FLOW};
+            set_hops(arc, entry, half == in.to ? NNL_NONE : splice, add_hop(cutter, out));
         }
     }
 }

@@ -124,9 +124,10 @@ static LayoutPath trace_arc(const Job *job, const Drawing *drawing, const Arc *a
     uint32_t count = 1;
     for (int i = 0; i < MAX_ARC_HOPS && arc->hops[i] != NNL_NONE; i++) {
         hop = &drawing->hops[arc->hops[i]];
+        double x = points[count - 1].x;
         if (hop->from_x != hop->to_x) {
-            points[count++] = (Point){hop->from_x, hop->y};
-            points[count++] = (Point){hop->to_x, hop->y};
+            points[count++] = (Point){x, hop->y};
+            points[count++] = (Point){x == hop->from_x ? hop->to_x : hop->from_x, hop->y};
         }
     }
     points[count++] = (Point){hop->to_x, box_rect(drawing, arc->to).y};

@@ -7,7 +7,7 @@ void nest_add(Nest *nest, uint32_t group, uint32_t parent) {
     nest[group] = (Nest){parent, above->depth + 1, doubles ? far->jump : parent};
 }
 
-static uint32_t climb_to(const Nest *nest, uint32_t group, uint32_t depth) {
+uint32_t nest_climb(const Nest *nest, uint32_t group, uint32_t depth) {
     while (nest[group].depth > depth) {
         group = nest[nest[group].jump].depth >= depth ? nest[group].jump : nest[group].parent;
     }
@@ -15,8 +15,8 @@ static uint32_t climb_to(const Nest *nest, uint32_t group, uint32_t depth) {
 }
 
 uint32_t nest_common(const Nest *nest, uint32_t a, uint32_t b) {
-    a = climb_to(nest, a, nest[b].depth);
-    b = climb_to(nest, b, nest[a].depth);
+    a = nest_climb(nest, a, nest[b].depth);
+    b = nest_climb(nest, b, nest[a].depth);
     while (a != b) {
         bool apart = nest[a].jump != nest[b].jump;
         a = apart ? nest[a].jump : nest[a].parent;

@@ -11,5 +11,8 @@ typedef struct {
 
 void nest_add(Nest *nest, uint32_t group, uint32_t parent);
 
+// The group itself, or its ancestor, that is at most `depth` deep.
+uint32_t nest_climb(const Nest *nest, uint32_t group, uint32_t depth);
+
 // The innermost group that is or holds both.
 uint32_t nest_common(const Nest *nest, uint32_t a, uint32_t b);

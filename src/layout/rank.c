@@ -1,6 +1,5 @@
 // Gives each box a rank and each frame its range of ranks, so that edges are short.
 #include "layout/drawing.h"
-#include "layout/simplex.h"
 
 #define EDGE_WEIGHT 16
 // With more consumers a value's trunk is there anyway, and a late branch costs next to nothing.
@@ -13,7 +12,7 @@ static Constraints constrain(Arena *arena, const Drawing *drawing) {
     for (uint32_t i = 0; i < drawing->arc_count; i++) {
         consumers[drawing->arcs[i].value]++;
     }
-    Constraints constraints = {NEW_ARRAY(arena, Constraint, drawing->arc_count)};
+    Constraints constraints = {0};
     for (uint32_t i = 0; i < drawing->arc_count; i++) {
         const Arc *arc = &drawing->arcs[i];
         if (is_back[i]) {
@@ -26,8 +25,7 @@ static Constraints constrain(Arena *arena, const Drawing *drawing) {
         if (consumers[arc->value] > FEW_CONSUMERS) {
             weight = max_u32(1, weight / consumers[arc->value]);
         }
-        constraints.items[constraints.count++] =
-            (Constraint){arc->from, arc->to, 1, (int32_t)weight};
+        vec_push(arena, &constraints, (Constraint){arc->from, arc->to, 1, (int32_t)weight});
     }
     return constraints;
 }
@@ -86,7 +84,9 @@ static void span_frames(Arena *arena, Drawing *drawing) {
 void drawing_rank(Drawing *drawing) {
     Arena *scratch = arena_new(drawing->arena);
     Constraints constraints = constrain(scratch, drawing);
-    number_ranks(scratch, drawing, simplex_solve(scratch, drawing->box_count, &constraints));
+    drawing_constrain_starts(scratch, drawing, &constraints);
+    number_ranks(scratch, drawing,
+                 simplex_solve(scratch, drawing->box_count + drawing->group_count, &constraints));
     span_frames(scratch, drawing);
     arena_free(scratch);
 }

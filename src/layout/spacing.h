@@ -2,7 +2,6 @@
 #pragma once
 
 #include "layout/drawing.h"
-#include "layout/simplex.h"
 
 // The least distances between the middles of items. Those with a weight are the widths of frames.
 Constraints drawing_distances(Arena *arena, const Drawing *drawing);

@@ -2,7 +2,7 @@
 
 #define WALL_WEIGHT 1
 #define EDGE_WEIGHT 3
-#define MAIN_STIFFNESS 9
+#define MAIN_STIFFNESS 24
 
 typedef struct {
     uint32_t inputs, outputs;

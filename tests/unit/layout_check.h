@@ -55,6 +55,7 @@ static inline LayoutInput sketch_input(const Sketch *sketch) {
         .edge_gap = 12,
         .group_padding = 10,
         .group_header = 20,
+        .label_height = 17,
     };
 }
 

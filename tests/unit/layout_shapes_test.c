@@ -124,6 +124,37 @@ TEST(overlapping_skips_form_no_staircase) {
     }
 }
 
+TEST(overlapping_back_edges_form_no_staircase) {
+    Sketch sketch = {arena};
+    add_chain(&sketch, add_box(&sketch, NNL_NONE), 4000, NNL_NONE);
+    for (uint32_t i = 21; i < 4000; i += 4) {
+        add_edge(&sketch, i, i - 21);
+    }
+    assert_in_range((uint64_t)checked_layout(&sketch).width, 100, 1000);
+}
+
+TEST(labels_and_titles_have_room) {
+    Sketch sketch = {arena};
+    uint32_t group = add_group(&sketch, NNL_NONE, 130);
+    uint32_t first = add_after(&sketch, add_box(&sketch, NNL_NONE), group);
+    uint32_t labelled = add_after(&sketch, first, group);
+    uint32_t last = add_join(&sketch, labelled, first, group);
+    sketch.boxes.items[labelled].label_width = sketch.boxes.items[last].label_width = 150;
+    Layout layout = checked_layout(&sketch);
+    Rect frame = layout.groups[group];
+    assert_true(layout.paths[0].points[1].x >= frame.x + 130);
+    for (uint32_t box = labelled; box <= last; box++) {
+        Rect label = {middle(&layout, box), layout.boxes[box].y + 30, 150,
+                      sketch_input(&sketch).label_height};
+        assert_true(rect_holds(frame, label));
+        for (size_t edge = 0; edge < sketch.edges.count; edge++) {
+            for (uint32_t i = 0; i + 1 < layout.paths[edge].point_count; i++) {
+                assert_false(rects_meet(label, piece_of(&layout.paths[edge], i)));
+            }
+        }
+    }
+}
+
 TEST(a_source_sits_next_to_its_first_use) {
     Sketch sketch = {arena};
     uint32_t before = add_chain(&sketch, add_box(&sketch, NNL_NONE), 20, NNL_NONE);
@@ -158,10 +189,24 @@ TEST(a_recurrence_is_cut_where_its_result_feeds_back) {
     uint32_t state = add_join(&sketch, gate, past, NNL_NONE);
     uint32_t feedback = add_edge(&sketch, state, past);
     uint32_t loop = add_edge(&sketch, gate, gate);
-    add_after(&sketch, state, NNL_NONE);
+    add_after(&sketch, gate, NNL_NONE); // a dead end, which must not decide the cut
+    add_chain(&sketch, state, 2, NNL_NONE);
     Layout layout = checked_layout(&sketch);
     for (uint32_t i = 0; i < sketch.edges.count; i++) {
         assert_int_equal(layout.paths[i].is_back, i == feedback || i == loop);
+    }
+}
+
+TEST(frames_with_branches_of_constants_follow_one_another) {
+    Sketch sketch = {arena};
+    uint32_t x = add_box(&sketch, NNL_NONE);
+    for (uint32_t i = 0; i < 5; i++) {
+        uint32_t group = add_group(&sketch, NNL_NONE, 0);
+        x = add_join(&sketch, x, add_chain(&sketch, add_box(&sketch, group), 3, group), group);
+    }
+    Layout layout = checked_layout(&sketch);
+    for (uint32_t i = 1; i < 5; i++) {
+        assert_true(layout.groups[i].y > layout.groups[i - 1].y + layout.groups[i - 1].height);
     }
 }
 
@@ -250,4 +295,6 @@ RUN_TESTS(CASE(nothing_to_draw), CASE(a_residual_network_has_a_straight_main_pat
           CASE(a_recurrence_is_cut_where_its_result_feeds_back),
           CASE(a_feedback_edge_is_the_one_that_runs_back), CASE(a_tree_has_no_crossings),
           CASE(loose_boxes_fill_a_screen_in_order), CASE(overlapping_skips_form_no_staircase),
-          CASE(a_long_chain), CASE(a_wide_fan), CASE(long_random_skips), CASE(deep_nesting))
+          CASE(overlapping_back_edges_form_no_staircase), CASE(labels_and_titles_have_room),
+          CASE(frames_with_branches_of_constants_follow_one_another), CASE(a_long_chain),
+          CASE(a_wide_fan), CASE(long_random_skips), CASE(deep_nesting))

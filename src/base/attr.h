@@ -83,6 +83,11 @@ Attr attr_ints(Arena *arena, const int64_t *values, size_t count);
 Attr attr_list(Arena *arena, const Attr *items, size_t count);
 Attr attr_map(Arena *arena, const Attr *items, size_t count);
 
+// A map over the items as they are now, with no copy.
+static inline Attr attr_map_of(const AttrVec *items) {
+    return (Attr){.kind = NNL_MAP, .count = (uint32_t)items->count, .items = items->items};
+}
+
 // Borrows the name.
 static inline Attr attr_named(const char *name, Attr attr) {
     attr.name = name;

@@ -12,6 +12,7 @@
     X(numpy) \
     X(safetensors) \
     X(gguf) \
+    X(onnx) \
     /* X(name) for `const Format name_format` */
 // clang-format on
 

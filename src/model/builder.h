@@ -56,6 +56,7 @@ struct NodeDraft {
     int64_t macs; // without bodies. 0 at first, or NNL_UNKNOWN if the operator is
     // How often the bodies run: 1 at first; NNL_UNKNOWN for a loop or branch that data decides.
     int64_t body_runs;
+    bool macs_cover_bodies;  // `macs` is the whole cost, as for a body whose calls differ in shape
     bool parameters_unknown; // it may have weights that neither the file nor a rule describes
     void *context;           // the reader's own
     GraphDraft *graph;

@@ -66,9 +66,11 @@ static Cost node_cost(Counter *counter, const Graph *graph, const Node *node,
     for (uint32_t b = 0; b < node->graph_count; b++) {
         const Cost *body = &counter->of_graph[node->graphs[b]];
         count_graph(counter, node->graphs[b], &cost);
-        add(&cost.macs, &cost.macs_partial,
-            body->macs ? size_multiply((int64_t)body->macs, draft->body_runs) : 0);
-        cost.macs_partial |= body->macs_partial;
+        if (!draft->macs_cover_bodies) {
+            add(&cost.macs, &cost.macs_partial,
+                body->macs ? size_multiply((int64_t)body->macs, draft->body_runs) : 0);
+            cost.macs_partial |= body->macs_partial;
+        }
         cost.parameters_partial |= body->parameters_partial;
     }
     return cost;

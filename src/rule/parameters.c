@@ -48,6 +48,7 @@ static Use use_of(const NodeDraft *node, size_t index) {
     static const char *const learnt[] = {"weights", "bias",  "w",    "r",     "p",     "a", "b",
                                          "c",       "gamma", "beta", "scale", "table", NULL};
     static const char *const measured[] = {"mean", "variance", "input_mean", "input_var", NULL};
+    static const char *const fused[] = {"slope", "bias", NULL};
     const OperandDraft *operand = &node->inputs.items[index];
     bool is_array = dtype_class(operand->value->dtype) == CLASS_FLOAT &&
                     shape_count(operand->value->shape) != 1;
@@ -65,10 +66,11 @@ static Use use_of(const NodeDraft *node, size_t index) {
         return is_array || is_lone_bias(node, index) ? USE_TRAINABLE : USE_NONE;
     case NNL_ACTIVATION:
     case NNL_SHAPE:
-        return is_array && (is_data || strcmp(operand->name, "slope") == 0) ? USE_TRAINABLE
-                                                                            : USE_NONE;
+        return is_array && (is_data || is_one_of(operand->name, fused)) ? USE_TRAINABLE : USE_NONE;
     case NNL_CONTROL: // the arguments of a call, but not the first state of a loop
-        return is_array && node->body_runs == 1 ? USE_TRAINABLE : USE_NONE;
+        return is_array && (node->body_runs == 1 || strcmp(operand->name, "captured") == 0)
+                   ? USE_TRAINABLE
+                   : USE_NONE;
     case NNL_CUSTOM:
         return is_array ? USE_TRAINABLE : USE_NONE;
     default:

@@ -40,6 +40,21 @@ Shape shape_merge(Arena *arena, Shape a, Shape b) {
     return keep_or_copy(arena, a, dims, a.rank);
 }
 
+bool dim_same(Dim a, Dim b) {
+    return (a.size >= 0 || a.name) && dim_identical(a, b);
+}
+
+Shape shape_either(Arena *arena, Shape a, Shape b) {
+    if (a.rank < 0 || a.rank != b.rank) {
+        return SHAPE_UNKNOWN;
+    }
+    Dim dims[LIMIT_RANK];
+    for (int i = 0; i < a.rank; i++) {
+        dims[i] = dim_identical(a.dims[i], b.dims[i]) ? a.dims[i] : dim_of(NNL_UNKNOWN);
+    }
+    return keep_or_copy(arena, a, dims, a.rank);
+}
+
 bool dim_broadcast(Dim a, Dim b, Dim *out) {
     if (a.size == 1 || b.size == 1) {
         *out = a.size == 1 ? b : a;

@@ -104,6 +104,8 @@ void infer_graph(GraphDraft *graph) {
 
 // ---- What rules work with ----
 
+const char negative_item[] = "negative";
+
 ValueDraft *input_value(const NodeDraft *node, size_t index) {
     return index < node->inputs.count ? node->inputs.items[index].value : NULL;
 }
@@ -161,7 +163,7 @@ int value_ints(const ValueDraft *value, int64_t *out, int capacity) {
     const Tensor *tensor =
         value->tensor && value->tensor->tensor.storage ? &value->tensor->tensor : NULL;
     for (int64_t i = 0; i < count; i++) {
-        if (value->contents && value->contents[i].size >= 0) {
+        if (value->contents && item_is_known(value->contents[i])) {
             out[i] = value->contents[i].size;
         } else if (!tensor || !read_int(tensor, (uint64_t)i, &out[i])) {
             return -1;

@@ -46,6 +46,18 @@ Shape inputs_broadcast(const NodeDraft *node);
 int input_ints(const NodeDraft *node, size_t index, int64_t *out, int capacity);
 int value_ints(const ValueDraft *value, int64_t *out, int capacity);
 
+// An item of `contents` is a Dim, so that a size keeps its name on its way into another shape. A
+// negative number is marked, to tell it from an unknown one.
+extern const char negative_item[];
+
+static inline Dim item_of(int64_t number) {
+    return (Dim){number, number < 0 ? negative_item : NULL};
+}
+
+static inline bool item_is_known(Dim item) {
+    return item.size >= 0 || item.name == negative_item;
+}
+
 // Fills in what is unknown about an output, if there is one. What the file records stays.
 void output_set(NodeDraft *node, size_t index, const DType *dtype, Shape shape);
 
@@ -114,6 +126,10 @@ int axis_index(int64_t axis, int rank);
 Shape shape_of_rank(Arena *arena, int64_t rank);
 // What two descriptions of one shape say together; `a` wins where both know.
 Shape shape_merge(Arena *arena, Shape a, Shape b);
+// What holds of a value that has one shape or the other.
+Shape shape_either(Arena *arena, Shape a, Shape b);
+// Known to be equal, by size or by name.
+bool dim_same(Dim a, Dim b);
 // False if the two cannot be broadcast together.
 NODISCARD bool dim_broadcast(Dim a, Dim b, Dim *out);
 Shape shape_broadcast(Arena *arena, Shape a, Shape b);

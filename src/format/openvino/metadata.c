@@ -114,8 +114,7 @@ int64_t ir_writer_release(const Ir *ir) {
     // The first two are the converter's, which made the constants. The last is that of whatever
     // saved the model last, and saving copies their bytes as they are.
     static const char *const keys[] = {"Runtime_version", "MO_version", "OpenVINO Runtime"};
-    const AttrVec *entries = &ir->builder->metadata;
-    Attr metadata = {.kind = NNL_MAP, .count = (uint32_t)entries->count, .items = entries->items};
+    Attr metadata = attr_map_of(&ir->builder->metadata);
     int64_t release = 0;
     for (size_t i = 0; release == 0 && i < COUNT_OF(keys); i++) {
         release = release_of(str(attr_as_string(attr_get(&metadata, keys[i]), "")));

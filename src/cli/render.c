@@ -36,6 +36,9 @@ static bool write_picture(Out *out, Kind kind, const Model *model, const SceneOp
     const Outline *outline = outline_build(out->arena, model, options->graph);
     const bool *open = scene_opening(out->arena, outline, options);
     const Scene *scene = scene_build(out->arena, outline, open, options);
+    if (scene->box_count == 0) {
+        report_note("%s: there are no nodes or tensors to draw", model->path);
+    }
     switch (kind) {
     case AS_PNG:
         return write_png(out, scene, options->dark, error);

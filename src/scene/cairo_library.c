@@ -47,3 +47,18 @@ void cairo_library_family(const Cairo *cairo, uint32_t character, char family[FA
     }
     cairo->PatternDestroy(wanted);
 }
+
+#ifdef NNLENS_SANITIZED
+// fontconfig keeps its caches behind offsets, which the leak checker takes for lost memory.
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+NNL_API const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+    return "leak:libfontconfig";
+}
+
+NNL_API const char *__lsan_default_options(void);
+const char *__lsan_default_options(void) {
+    return "print_suppressions=0";
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#endif

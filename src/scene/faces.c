@@ -113,9 +113,13 @@ static void add_attributes(Stage *stage, const Node *node) {
     add_rest_line(&stage->deck, count, MAX_ATTRIBUTE_LINES);
 }
 
-static void add_amount(Deck *deck, const char *name, uint64_t amount) {
+static void add_amount(Deck *deck, const char *name, uint64_t amount, bool is_partial) {
     if (amount > 0) {
-        out_rounded(pair_line(deck, name, NNL_NONE), amount);
+        Out *out = pair_line(deck, name, NNL_NONE);
+        out_text(out, is_partial ? "≥ " : "");
+        out_rounded(out, amount);
+    } else if (is_partial) {
+        out_text(pair_line(deck, name, NNL_NONE), "unknown");
     }
 }
 
@@ -125,10 +129,10 @@ static void add_totals(Stage *stage, const Item *item, bool is_folded) {
         out_grouped(pair_line(&stage->deck, "nodes", NNL_NONE), item->count);
     }
     if (is_folded || coloring == COLOR_BY_PARAMETERS) {
-        add_amount(&stage->deck, "parameters", item->parameters);
+        add_amount(&stage->deck, "parameters", item->parameters, item->parameters_partial);
     }
     if (coloring == COLOR_BY_COST) {
-        add_amount(&stage->deck, "MACs", item->macs);
+        add_amount(&stage->deck, "MACs", item->macs, item->macs_partial);
     }
 }
 

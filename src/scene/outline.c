@@ -124,6 +124,8 @@ static void fill_node(Outliner *outliner, uint32_t instance, uint32_t index) {
     const Node *node = &flow->graph->nodes[item->node];
     item->category = (uint8_t)node->category;
     item->macs = node->cost.macs;
+    item->macs_partial = node->cost.macs_partial;
+    item->parameters_partial = node->cost.parameters_partial;
     item->warned = node_is_warned(outliner, item->graph, item->node);
     for (uint32_t i = 0; i < node->input_count; i++) {
         uint32_t tensors[FLOW_MAX_SOURCES];
@@ -198,6 +200,8 @@ static void total_items(Outliner *outliner, Arena *scratch) {
         Item *parent = &items[item->parent];
         parent->count += item->count + (item->kind == ITEM_NODE);
         parent->warned |= item->warned;
+        parent->macs_partial |= item->macs_partial;
+        parent->parameters_partial |= item->parameters_partial;
         add_saturating(&parent->macs, parent->kind == ITEM_NODE ? 0 : item->macs);
         if (!weightiest[item->parent] || outweighs(item, weightiest[item->parent])) {
             weightiest[item->parent] = item;

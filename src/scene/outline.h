@@ -27,6 +27,7 @@ typedef struct {
     // Of all that is inside it. A shared weight counts once, and a constant that reaches a node
     // through a branch of constants counts for that node. In a tree, `parameters` are elements.
     uint64_t parameters, macs;
+    bool parameters_partial, macs_partial; // there are more, of unknown number
 } Item;
 
 typedef struct {

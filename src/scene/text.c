@@ -24,7 +24,7 @@ static unsigned advance(uint32_t character, bool bold) {
     if (character >= ' ' && character <= '~') {
         return advances[bold][character - ' '];
     }
-    if (character == 0xD7 || character == 0x2013) { // × and –
+    if (character == 0xD7 || character == 0x2013 || character == 0x2265) { // ×, – and ≥
         return character == 0xD7 ? 584 : 556;
     }
     if (character >= 0x300 && character < 0x370) { // accents

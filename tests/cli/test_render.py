@@ -116,6 +116,7 @@ class RenderTest(CliTest):
         for name in "m.svg", "m.png", "m.pdf":
             self.assertTrue(self.render(Net(), name))
         self.assertEqual(self.names(Net()), [])
+        self.assertIn("no nodes or tensors to draw", self.last.stderr)
 
     def test_mistakes_are_named_and_leave_no_file(self):
         model = small_network().save(self.tmp / "m.xml")

@@ -65,6 +65,18 @@ TEST(a_folded_scope_has_its_totals_and_one_edge_to_each_neighbour) {
                         "layers|nodes|6|parameters|12");
 }
 
+TEST(an_unknown_cost_is_not_shown_as_none) {
+    Builder *builder = builder_new(arena);
+    GraphDraft *graph = builder_graph(builder, STR(""));
+    add_stack(arena, graph, 2);
+    graph->nodes.items[0]->macs = graph->nodes.items[1]->macs = NNL_UNKNOWN;
+    const Outline *outline = outline_of(arena, builder);
+    const Scene *scene = scene_build(arena, outline, NEW_ARRAY(arena, bool, outline->item_count),
+                                     &(SceneOptions){.coloring = COLOR_BY_COST});
+    assert_string_equal(words_of(arena, face_at(arena, scene, "mask")), "Op|MACs|unknown");
+    assert_non_null(strstr(words_of(arena, face_at(arena, scene, "layers")), "MACs|≥ 50"));
+}
+
 static GraphDraft *small_body(Builder *builder) {
     GraphDraft *body = builder_graph(builder, STR("body"));
     ValueDraft *result = op(body, "step", input(body, "in"), NULL);
@@ -316,6 +328,7 @@ TEST(the_wire_holds_the_scene) {
 
 RUN_TESTS(CASE(a_branch_of_constants_folds_into_its_user),
           CASE(a_folded_scope_has_its_totals_and_one_edge_to_each_neighbour),
+          CASE(an_unknown_cost_is_not_shown_as_none),
           CASE(edges_pass_into_a_body_only_where_the_operands_are_plainly_its_own),
           CASE(partners_are_tied_once_and_cycles_have_a_back_edge),
           CASE(a_trunk_is_painted_once_and_like_boxes_share_a_face),

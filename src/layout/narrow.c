@@ -1,10 +1,11 @@
 // Upright blocks can form a staircase, each pushed aside by one that overlaps it further up, which
 // makes a deep drawing ever wider. This cuts blocks until it fits a width near the least possible.
-// The longest block, the main path, stays whole.
+// The longest block, the spine, stays whole as far as it follows the main path.
 #include "layout/spacing.h"
 
-#define SPARE_SHARE 0.15 // of the least width, to spend on straight lines
+#define SPARE_SHARE 0.1 // of the least width, to spend on straight lines
 #define SPARE_PIXELS 300
+#define ROUNDING 0.01
 #define JOINT_SEARCH 16 // items
 
 typedef struct {
@@ -62,6 +63,13 @@ static void sort_items(Arena *arena, Narrower *narrower, const Constraints *dist
     }
 }
 
+// Whether an item must stay in line with the one above it.
+static bool is_rigid(const Narrower *narrower, uint32_t item) {
+    uint32_t hop = narrower->hop_above[item];
+    return hop != NNL_NONE && narrower->block_of[item] == narrower->spine &&
+           narrower->drawing->hops[hop].is_main;
+}
+
 // Gives items the most room that any of them needs, and returns it.
 static double share_room(double *room, const uint32_t *items, uint32_t count) {
     double most = 0;
@@ -87,8 +95,8 @@ static double measure_right(const Narrower *narrower, double *room, bool whole) 
             const Constraint *distance = &narrower->distances[narrower->rightwards.members[i]];
             room[item] = larger(room[item], room[distance->head] + distance->length);
         }
-        bool holds = whole || narrower->block_of[item] == narrower->spine;
-        if (!holds || at + 1 == count || narrower->hop_above[order[at + 1]] == NNL_NONE) {
+        if (at + 1 == count || (whole ? narrower->hop_above[order[at + 1]] == NNL_NONE
+                                      : !is_rigid(narrower, order[at + 1]))) {
             widest = larger(widest, share_room(room, order + top, at + 1 - top));
             top = at + 1;
         }
@@ -116,7 +124,7 @@ typedef struct {
 static bool fits_in(const Narrower *narrower, Needs *needs, uint32_t item) {
     *needs = (Needs){larger(needs->left, narrower->left[item]),
                      larger(needs->right, narrower->right[item])};
-    return needs->left + needs->right <= narrower->width;
+    return needs->left + needs->right <= narrower->width + ROUNDING;
 }
 
 // A bend looks natural at a fork, a join, a lane or a frame's border.
@@ -139,7 +147,7 @@ static uint32_t straight_count(const Narrower *narrower, const uint32_t *items, 
     for (uint32_t at = end;
          end < count && at > 0 && end - at < JOINT_SEARCH && fits_in(narrower, &needs, items[at]);
          at--) {
-        if (is_joint(narrower, items[at])) {
+        if (is_joint(narrower, items[at]) && !is_rigid(narrower, items[at])) {
             return at;
         }
     }
@@ -149,14 +157,17 @@ static uint32_t straight_count(const Narrower *narrower, const uint32_t *items, 
 // From left to right, each block takes the place that leaves enough for all on its right.
 static void cut_blocks(Narrower *narrower) {
     for (uint32_t end = narrower->drawing->item_count, top = end; end > 0; end = top) {
+        // Rigid runs need the same room throughout, so no cut falls inside one.
+        uint32_t run_end = end;
         do {
-            top--;
+            if (!is_rigid(narrower, narrower->order[--top])) {
+                share_room(narrower->left, narrower->order + top, run_end - top);
+                run_end = top;
+            }
         } while (narrower->hop_above[narrower->order[top]] != NNL_NONE);
         for (uint32_t at = top, count; at < end; at += count) {
             const uint32_t *items = narrower->order + at;
-            count = narrower->block_of[items[0]] == narrower->spine
-                        ? end - at
-                        : straight_count(narrower, items, end - at);
+            count = straight_count(narrower, items, end - at);
             settle(narrower, items, count);
             if (at > top) {
                 narrower->drawing->hops[narrower->hop_above[items[0]]].is_straight = false;

@@ -16,7 +16,7 @@ static inline Dim dim_of(int64_t size) {
 
 // A negative axis counts from the end. Unknown if the shape has no such axis.
 static inline Dim shape_dim(Shape shape, int64_t axis) {
-    axis += axis < 0 ? shape.rank : 0;
+    axis += axis < 0 && shape.rank > 0 ? shape.rank : 0;
     return axis >= 0 && axis < shape.rank ? shape.dims[axis] : dim_of(NNL_UNKNOWN);
 }
 

@@ -1,6 +1,7 @@
 """CNTK's version 2 models and dictionaries."""
 
 import os
+import random
 import unittest
 
 import numpy as np
@@ -337,6 +338,40 @@ class Damage(V2Test):
         ):
             self.assert_warned(dump, warning)
         self.assertEqual((dump.shape("whole"), dump["parameters"]), ([3], 6 + 9 + 4))
+
+    def test_any_operands_and_attributes(self):
+        pick = random.Random(1).choice
+        numbers = [0, 1, 1, 2, 3, 64, -1, -3, 2**31 - 1, -(2**31)]
+
+        def sizes():
+            rank = pick([0, 1, 2, 3, 3, 4, 9, 64])
+            return tuple(pick(numbers + [2**62, -2, -(2**63)] + [2] * 20) for _ in range(rank))
+
+        kinds = {
+            "newShape outputShape strides dilation lowerPad upperPad poolingWindowShape mapCount "
+            "kernelShape roiOutputShape": sizes,
+            "axis axis1 axis2 beginAxis endAxis onehotAxis": lambda: Axis(pick(numbers)),
+            "axisVec": lambda: [Axis(pick(numbers)) for _ in sizes()],
+            "autoPadding paddingHead paddingFoot beginIndexVec endIndexVec": lambda: list(sizes()),
+            "outputRank groups beginIndex endIndex sliceStrides hiddenSize numLayers numClass "
+            "numItems imageLayout": lambda: pick([Int(pick(numbers)), 2**63 - 1, 1]),
+            "transpose ceilOutDim convolution2D": lambda: pick([False, True]),
+        }
+        shared = "Convolution Pooling Reshape Slice Splice Times TransposeAxes".split() * 20
+        model = Model()
+        inputs = [model.input("x", *pick([sizes(), sizes(), UNKNOWN])) for _ in range(200)]
+        results = []
+        for _ in range(2000):
+            attributes = {
+                name: make()
+                for names, make in kinds.items()
+                for name in names.split()
+                if pick([False, True])
+            }
+            operands = [pick(inputs) for _ in range(pick([0, 1, 2, 2, 2, 4]))]
+            results.append(model.op(pick(OPS[:44] + OPS[45:] + shared), *operands, **attributes))
+        dump = self.read(model.bytes(model.op("Combine", *results)))
+        self.assertEqual(len(dump["graphs"][0]["nodes"]), 2001)
 
     def test_a_lost_root_leaves_blocks_whole(self):
         dump = self.read(recurrent().replace(b"root", b"toor", 1))

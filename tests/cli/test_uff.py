@@ -1,12 +1,13 @@
 """UFF, binary and text."""
 
+import random
 import unittest
 
 import numpy as np
 
 from protobuf_writer import Enum, binary, text
 from support import CliTest
-from uff_writer import DTYPES, FLOAT32, INT32, Graph, Ref, convnet, data
+from uff_writer import DTYPES, FLOAT32, INT32, LAYOUTS, Graph, Ref, convnet, data
 
 
 class UffTest(CliTest):
@@ -232,6 +233,33 @@ class Damage(UffTest):
         self.assertEqual(
             [tensor["name"] for tensor in dump["tensors"] if "head" in tensor], ["whole"]
         )
+
+    def test_any_operands_and_fields(self):
+        pick = random.Random(1).choice
+        numbers = [0, 1, 1, 1, 2, 2, 2, 3, 64, -1, 2**63 - 1, -(2**63)]
+
+        def sizes():
+            return [pick(numbers) for _ in range(pick([0, 1, 1, 2, 2, 3, 4, 4, 11, 64]))]
+
+        graph = Graph()
+        values = ["gone"]
+        for i in range(100):
+            values += [graph.input(f"x{i}", *sizes()), graph.const(f"c{i}", sizes(), np.int64)]
+        operations = """Conv ConvTranspose Pool FullyConnected BatchNorm Binary Reduce ArgMax Shape
+            Reshape Flatten Squeeze ExpandDims Transpose Concat Stack StridedSlice Pad GatherV2
+            _BatchMatMul _ResizeBilinear""".split()
+        results = []
+        for i in range(4000):
+            lists = "kernel strides dilation padding axes permutation".split()
+            fields = {name: sizes() for name in lists if pick([False, False, True])}
+            for name in ("axis", "number_groups", "begin_mask", "shrink_axis_mask"):
+                fields[name] = pick(numbers)
+            operands = [pick(pick([values, values, results or values])) for _ in range(i % 6)]
+            orders = [pick(["N+C", "NC+", "NC"]), pick(list(LAYOUTS))]
+            results.append(
+                graph.node(f"n{i}", pick(operations), *operands, orders=orders, **fields)
+            )
+        self.assertEqual(len(self.read(graph.message())["graphs"][0]["nodes"]), 4000)
 
     def test_cuts_and_broken_text(self):
         content = binary(convnet())

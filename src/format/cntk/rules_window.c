@@ -128,7 +128,7 @@ void cntk_convolution(NodeDraft *node) {
 
     int64_t terms = shape_count(geometry.kernel);
     for (int axis = 0; axis < geometry.input.rank - geometry.kernel.rank; axis++) {
-        terms = size_multiply(terms, geometry.input.dims[axis].size);
+        terms = size_multiply(terms, shape_dim(geometry.input, axis).size);
     }
     node->macs = size_multiply(shape_count(geometry.transposed ? geometry.input : shape), terms);
 }

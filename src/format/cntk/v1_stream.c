@@ -221,8 +221,7 @@ TensorDraft *v1_tensor(V1Stream *in, Str name, const V1Matrix *matrix, Shape sha
     TensorDraft *tensor =
         builder_tensor(in->builder, name, matrix->dtype, fits ? shape : matrix->shape);
     if (matrix->absent) {
-        tensor_set_absent(tensor, matrix->absent);
-        tensor_warn(tensor, NNL_MISSING_DATA, "%s", matrix->absent);
+        tensor_refuse(tensor, NNL_MISSING_DATA, "%s", matrix->absent);
         return tensor;
     }
     if (!fits && shape.rank >= 0) {

@@ -315,10 +315,6 @@ static bool is_typed_entry(const PbEntry *entry) {
     return entry->key.wire == PB_LENGTH && type > 0 && field.number == type + VALUE_TYPE;
 }
 
-static bool names_function_part(Str key) {
-    return str_is(key, "primitive_functions") || str_is(key, "root") || str_is(key, "inputs");
-}
-
 Score cntk_v2_probe(Arena *arena, Str bytes) {
     enum { ENTRIES_TRIED = 16 };
     Str tail;
@@ -335,7 +331,7 @@ Score cntk_v2_probe(Arena *arena, Str bytes) {
         bool is_typed = is_typed_entry(&entry);
         typed += is_typed;
         others += !is_typed && !field.cut;
-        is_function |= is_typed && names_function_part(entry.key.raw);
+        is_function |= is_typed && str_is_one_of(entry.key.raw, "primitive_functions root inputs");
         if (field.cut) {
             break;
         }

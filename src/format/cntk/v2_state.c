@@ -40,7 +40,7 @@ static void add_item(const State *state, NodeDraft *parent, Str label, const Att
     } else if (parent) {
         node_attribute(parent, label, *value);
     } else {
-        node_attribute(tree_node(state->tree, NULL, label, STR("value")), STR("value"), *value);
+        tree_value_leaf(state->tree, NULL, label, STR("value"), *value);
     }
 }
 

@@ -106,6 +106,7 @@ static void identify(Layer *layer) {
         layer->op = operators_find(&layer->reader->layer_types, str(layer->type));
     }
     layer->is_input = strcmp(layer->type, "InputLayer") == 0;
+    layer->reader->is_keras3 |= layer->is_input && attr_get(layer->config, "batch_shape");
     layer->has_other_weights = !layer->op && !layer->function;
 }
 

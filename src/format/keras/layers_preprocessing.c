@@ -12,39 +12,32 @@ static void rule_random_size(NodeDraft *node) {
              shape_with_dim(node_arena(node), input_shape(node, 0), axis, dim_of(NNL_UNKNOWN)));
 }
 
-// Integers stay as they are in the mode "int"; other modes give a vector of `depth` numbers.
-static void encodes(NodeDraft *node, Shape input, int64_t depth, const DType *vector_dtype) {
-    Arena *arena = node_arena(node);
+// The mode "int" gives indexes of `index_dtype`; other modes give vectors of `depth` numbers.
+static void encodes(NodeDraft *node, int64_t depth, const DType *index_dtype) {
+    Shape input = input_shape(node, 0);
     Str mode = setting_text(node, "output_mode");
     if (mode.size == 0 || str_is(mode, "int")) {
-        output_set(node, 0, DTYPE(INT64), input);
+        output_set(node, 0, index_dtype, input);
         return;
     }
     bool appends = input.rank == 0 || (str_is(mode, "one_hot") && shape_dim(input, -1).size != 1);
-    output_set(node, 0, vector_dtype,
-               shape_splice(arena, input, input.rank - !appends, input.rank, &(Dim){depth}, 1));
-}
-
-// Keras 2 gives floating-point vectors, and Keras 3 the layer's own type, mostly an integer.
-static const DType *vector_dtype(const NodeDraft *node) {
-    const Attr *dtype = attr_get(layer_of(node)->config, "dtype");
-    return attr_is(dtype, NNL_MAP) ? policy_of(dtype).compute : DTYPE(FLOAT32);
+    computes(
+        node, 0,
+        shape_splice(node_arena(node), input, input.rank - !appends, input.rank, &(Dim){depth}, 1));
 }
 
 static void rule_category_encoding(NodeDraft *node) {
-    encodes(node, input_shape(node, 0), setting_size(node, "num_tokens"), vector_dtype(node));
+    encodes(node, setting_size(node, "num_tokens"), input_dtype(node, 0));
 }
 
 static void rule_discretization(NodeDraft *node) {
     const Attr *boundaries = setting(node, "bin_boundaries");
-    encodes(node, input_shape(node, 0),
-            boundaries ? (int64_t)attr_count(boundaries) + 1 : setting_size(node, "num_bins"),
-            vector_dtype(node));
-    layer_of(node)->has_other_weights = setting(node, "num_bins") && !boundaries;
+    encodes(node, boundaries ? (int64_t)attr_count(boundaries) + 1 : setting_size(node, "num_bins"),
+            layer_of(node)->reader->is_keras3 ? DTYPE(INT32) : DTYPE(INT64));
 }
 
 static void rule_hashing(NodeDraft *node) {
-    encodes(node, input_shape(node, 0), setting_size(node, "num_bins"), vector_dtype(node));
+    encodes(node, setting_size(node, "num_bins"), DTYPE(INT64));
 }
 
 static int64_t vocabulary_size(const NodeDraft *node) {
@@ -57,9 +50,7 @@ static void rule_lookup(NodeDraft *node) {
         bool gives_text = strcmp(node->type, "StringLookup") == 0;
         output_set(node, 0, gives_text ? DTYPE(STRING) : DTYPE(INT64), input_shape(node, 0));
     } else {
-        bool is_weighted = str_is(setting_text(node, "output_mode"), "tf_idf");
-        encodes(node, input_shape(node, 0), vocabulary_size(node),
-                is_weighted ? DTYPE(FLOAT32) : vector_dtype(node));
+        encodes(node, vocabulary_size(node), DTYPE(INT64));
     }
 }
 
@@ -75,7 +66,7 @@ static void rule_text_vectorization(NodeDraft *node) {
 
 static void rule_mel_spectrogram(NodeDraft *node) {
     Shape input = input_shape(node, 0);
-    int64_t samples = shape_dim(input, -1).size;
+    int64_t samples = size_add(shape_dim(input, -1).size, 1);
     int64_t stride = setting_size(node, "sequence_stride");
     Dim dims[] = {dim_of(setting_size(node, "num_mel_bins")),
                   dim_of(samples >= 0 && stride > 0 ? size_add(samples / stride, 1) : NNL_UNKNOWN)};
@@ -86,8 +77,13 @@ static void rule_mel_spectrogram(NodeDraft *node) {
 static void rule_stft_spectrogram(NodeDraft *node) {
     Arena *arena = node_arena(node);
     Window window = window_of(node, 1, "frame_length");
-    window.strides[0] = setting_size(node, "frame_step");
-    int64_t length = setting_size(node, "fft_length");
+    int64_t frame = setting_size(node, "frame_length");
+    window.strides[0] = attr_as_int(setting(node, "frame_step"), frame / 2);
+    int64_t length = 1; // the next power of two, unless it is given
+    while (length >= 0 && length < frame) {
+        length = size_multiply(length, 2);
+    }
+    length = setting(node, "fft_length") ? setting_size(node, "fft_length") : length;
     int64_t bins = length < 0 ? NNL_UNKNOWN : length / 2 + 1;
     Shape kernel = kernel_shape(arena, &window, 1, bins);
     Str mode = setting_text(node, "mode");

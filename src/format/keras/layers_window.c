@@ -142,18 +142,23 @@ static void rule_locally_connected(NodeDraft *node) {
     int64_t filters = setting_size(node, "filters");
     Shape output = slide(node, &window, filters);
     Shape sample = shape_splice(arena, output, 0, 1, NULL, 0);
+    Shape bias = window.channels_last
+                     ? sample
+                     : shape_splice(arena, shape_splice(arena, sample, 0, 1, NULL, 0), window.rank,
+                                    window.rank, &(Dim){filters}, 1);
     int64_t positions =
         shape_count(shape_with_dim(arena, sample, channel_axis(&window), dim_of(1)));
     int64_t terms = shape_count(kernel_shape(arena, &window, input_channels(node, &window), 1));
     int64_t implementation = attr_as_int(setting(node, "implementation"), 1);
-    int64_t inputs = shape_count(shape_splice(arena, input_shape(node, 0), 0, 1, NULL, 0));
-    bool is_cut_at_edges = implementation == 3 && window.padding == PAD_SAME;
-    has_weight(node, NULL, "kernel",
-               implementation == 2 ? SHAPE(arena, inputs, shape_count(sample))
-               : is_cut_at_edges   ? SHAPE_UNKNOWN
-                                   : SHAPE(arena, positions, terms, filters));
-    has_bias(node, NULL, sample);
-    layer_of(node)->has_other_layout = true;
+    Shape kernel = SHAPE(arena, positions, terms, filters);
+    if (implementation == 2) { // every input with every output
+        Shape inputs = shape_splice(arena, input_shape(node, 0), 0, 1, NULL, 0);
+        kernel = shape_splice(arena, sample, 0, 0, inputs.dims, inputs.rank);
+    } else if (implementation == 3) { // only the entries of a sparse matrix
+        kernel = SHAPE(arena, window.padding == PAD_SAME ? NNL_UNKNOWN : shape_count(kernel));
+    }
+    has_weight(node, NULL, "kernel", kernel);
+    has_bias(node, NULL, bias);
     computes(node, 0, output);
     node->macs = macs_per_element(output, terms);
 }

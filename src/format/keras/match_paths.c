@@ -18,6 +18,8 @@ static bool is_lower(char letter) {
 // As Keras's to_snake_case: "Conv2DTranspose" gives "conv2d_transpose", "PReLU" "p_re_lu".
 static const char *key_of_class(Arena *arena, const char *type) {
     type = str_after_last(str(type), '>').data;
+    type =
+        strcmp(type, "GroupQueryAttention") == 0 ? "GroupedQueryAttention" : type; // its real name
     Out key = out_to_memory(arena);
     for (size_t i = 0; type[i] && i < LIMIT_PATH; i++) {
         bool is_capital = type[i] >= 'A' && type[i] <= 'Z';
@@ -33,29 +35,35 @@ static const char *join(const Matcher *matcher, const char *path, const char *na
     return *path ? text_format(matcher->arena, "%s/%s", path, name) : name;
 }
 
+// Keras 2 has an underscore before the parts of an attention layer.
+static Stored *variable_at(const Matcher *matcher, const char *path, const char *holder,
+                           size_t number) {
+    if (!holder) {
+        return map_get(&matcher->variables,
+                       str(text_format(matcher->arena, "%s/%zu", path, number)));
+    }
+    Stored *stored = variable_at(matcher, join(matcher, path, holder), NULL, number);
+    return stored ? stored
+                  : variable_at(matcher, text_format(matcher->arena, "%s/_%s", path, holder), NULL,
+                                number);
+}
+
 static void bind_own(Matcher *matcher, Layer *layer, const char *path) {
     size_t number = 0;
     const char *holder = NULL;
-    for (int is_state = 0; is_state < 2; is_state++) {
-        for (size_t w = 0; w < layer->weights.count; w++) {
-            Weight *weight = &layer->weights.items[w];
-            // Dense layers keep their own order, whatever is trainable.
-            if ((weight->is_state && layer->op->category == NNL_NORMALIZATION) != is_state) {
-                continue;
-            }
-            number = str_is(str(holder), weight->holder) ? number : 0;
-            holder = weight->holder;
-            Stored *stored = NULL;
-            for (int hidden = 0; hidden < 2 && !stored; hidden++) {
-                const char *name =
-                    text_format(matcher->arena, "%s%s%s%s/%zu", path, holder ? "/" : "",
-                                holder && hidden ? "_" : "", holder ? holder : "", number);
-                stored = map_get(&matcher->variables, str(name));
-            }
-            if (stored) {
-                weight_bind(weight, stored);
-            }
-            number++;
+    Stored *copy = variable_at(matcher, path, NULL, 0);
+    if (copy && strcmp(layer->type, "SpectralNormalization") == 0 &&
+        variable_at(matcher, path, NULL, 1)) {
+        copy->is_claimed = true; // of the wrapped layer's kernel
+        number++;
+    }
+    for (size_t w = 0; w < layer->weights.count; w++) {
+        Weight *weight = &layer->weights.items[w];
+        number = str_is(str(holder), weight->holder) ? number : 0;
+        holder = weight->holder;
+        Stored *stored = variable_at(matcher, path, holder, number++);
+        if (stored) {
+            weight_bind(weight, stored);
         }
     }
 }

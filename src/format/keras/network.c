@@ -39,7 +39,7 @@ static Member *add_implied(Layer *model, const char *type, const Attr *settings,
 }
 
 static Link add_input(Layer *model, const char *name, Attr shape, const Attr *dtype) {
-    Attr settings[] = {attr_named("name", attr_text(name)), attr_named("batch_shape", shape),
+    Attr settings[] = {attr_named("name", attr_text(name)), attr_named("batch_input_shape", shape),
                        attr_named("dtype", dtype ? *dtype : attr_text("float32"))};
     Link link = link_to(add_implied(model, "InputLayer", settings, COUNT_OF(settings)));
     vec_push(scratch_of(model), &model->network->inputs, link);

@@ -29,6 +29,7 @@ typedef struct {
     Map by_name;     // the first layer of each name
     Map shared;      // by shared_object_id
     size_t spare_outputs;
+    bool is_keras3;
 } Reader;
 
 struct Layer {
@@ -98,6 +99,7 @@ Reader *reader_new(Builder *builder);
 Layer *layer_read(Reader *reader, const Attr *entry, Layer *parent);
 // The layer whose nodes show this one's weights: itself, or its outermost wrapper.
 Layer *layer_host(Layer *layer);
+
 // Whether the module is Keras's own, or TensorFlow's.
 bool module_is_keras(Str module);
 

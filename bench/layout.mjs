@@ -68,7 +68,8 @@ function quality() {
   const results = { 'nnlens, with frames and margins': [], 'nnlens, boxes and edges alone': [], dagre: [] };
   for (const model of models) {
     const drawing = render(model);
-    const peer = drawing?.edges.length ? runDagre(drawing, dagreSeconds) : null;
+    // A tree of weights is a list, which the layout does not place.
+    const peer = drawing?.edges.some(({ kind }) => kind !== 'tree') ? runDagre(drawing, dagreSeconds) : null;
     if (drawing && peer) {
       const drawings = [drawing, runOurs(driver, withoutFrames(drawing), 1), peer];
       Object.values(results).forEach((list, i) => list.push(measure(drawings[i])));

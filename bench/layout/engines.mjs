@@ -9,7 +9,7 @@ import dagre from '@dagrejs/dagre';
  * @typedef {{nodes: Box[], frames?: {frame: number | null}[],
  *   edges: {from: number, to: number, points?: number[][]}[]}} Graph
  * @typedef {{width: number, height: number, nodes: (Box & {x: number, y: number})[],
- *   edges: {from: number, to: number, points: number[][]}[]}} Drawing
+ *   edges: {from: number, to: number, kind?: string, points: number[][]}[]}} Drawing
  */
 
 const GAPS = { ranksep: 34, nodesep: 24, edgesep: 12 };

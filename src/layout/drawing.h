@@ -84,6 +84,11 @@ static inline uint32_t left_wall(const Drawing *drawing, uint32_t group) {
     return drawing->box_count + 2 * (group - 1);
 }
 
+// Hops that leave one port in one gap share their horizontal run. They are listed together.
+static inline bool hops_share_bus(const Hop *a, const Hop *b) {
+    return a->value == b->value && a->from == b->from && a->gap == b->gap && a->zone == b->zone;
+}
+
 // The phases, in order.
 void drawing_rank(Drawing *drawing);
 void drawing_add_lanes(Drawing *drawing);

@@ -35,10 +35,6 @@ Tracks *tracks_new(Arena *arena, const Drawing *drawing) {
     return arena_copy(arena, &tracks, 1, sizeof tracks);
 }
 
-static bool share_bus(const Hop *a, const Hop *b) {
-    return a->value == b->value && a->from == b->from && a->zone == b->zone;
-}
-
 static uint32_t list_buses(Tracks *tracks, uint32_t gap) {
     const Drawing *drawing = tracks->drawing;
     uint32_t count = 0;
@@ -47,7 +43,7 @@ static uint32_t list_buses(Tracks *tracks, uint32_t gap) {
         const Item *source = &drawing->items[first->from];
         Bus bus = {first->from_x, first->from_x, first->from_x, i};
         bus.source_passes = source->first <= gap && gap < source->last;
-        for (; i < end && share_bus(first, &drawing->hops[i]); i++) {
+        for (; i < end && hops_share_bus(first, &drawing->hops[i]); i++) {
             bus.left = fmin(bus.left, drawing->hops[i].to_x);
             bus.right = fmax(bus.right, drawing->hops[i].to_x);
         }

@@ -3,6 +3,8 @@
 #define WALL_WEIGHT 1
 #define EDGE_WEIGHT 3
 #define MAIN_STIFFNESS 24
+#define SMALL_BUS 2
+#define LARGE_BUS 6
 
 typedef struct {
     uint32_t inputs, outputs;
@@ -64,13 +66,24 @@ static void extend_strand(Strand *strand, uint32_t first, uint32_t last) {
     strand->last = max_u32(strand->last, last);
 }
 
+// The hops of a bus are one line for most of the way, so each counts for less.
+static uint16_t hop_weight(const Drawing *drawing, uint32_t first, uint32_t *end) {
+    while (*end < drawing->hop_count &&
+           hops_share_bus(&drawing->hops[first], &drawing->hops[*end])) {
+        ++*end;
+    }
+    return EDGE_WEIGHT - (*end - first > SMALL_BUS) - (*end - first > LARGE_BUS);
+}
+
 // A lane that runs back reaches one rank further at each end, so that its turns are ties like any
 // other. The frames around it grow with it.
 static void add_ties(Weave *weave, const Drawing *drawing) {
-    for (uint32_t i = 0; i < drawing->hop_count; i++) {
+    uint16_t weight = 0;
+    for (uint32_t i = 0, bus_end = 0; i < drawing->hop_count; i++) {
         const Hop *hop = &drawing->hops[i];
-        Tie tie = {weave->strand_of[hop->from], weave->strand_of[hop->to], hop->gap, EDGE_WEIGHT,
-                   hop->is_main ? MAIN_STIFFNESS : EDGE_WEIGHT};
+        weight = i == bus_end ? hop_weight(drawing, i, &bus_end) : weight;
+        Tie tie = {weave->strand_of[hop->from], weave->strand_of[hop->to], hop->gap, weight,
+                   hop->is_main ? MAIN_STIFFNESS : weight};
         if (tie.upper != tie.lower) {
             extend_strand(&weave->strands[tie.upper], tie.gap, tie.gap);
             extend_strand(&weave->strands[tie.lower], tie.gap + 1, tie.gap + 1);

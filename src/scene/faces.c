@@ -46,15 +46,12 @@ static bool put_literal(Out *out, const Tensor *tensor) {
     return true;
 }
 
-// "axis 1" would read as a value, so a short constant whose values are unknown is "int64[1]".
-static void put_tensor(Out *out, const Tensor *tensor, Shape shape) {
-    if (put_literal(out, tensor)) {
-        return;
-    }
-    bool is_list = tensor->role == NNL_CONSTANT && shape.rank == 1;
-    out_text(out, is_list ? tensor->dtype->name : "");
+// "axis 1" would read as a value, so a list that is no weight is "int64[1]".
+static void put_form(Out *out, const Value *value, const Tensor *source) {
+    bool is_list = source && source->role == NNL_CONSTANT && value->shape.rank == 1;
+    out_text(out, is_list ? value->dtype->name : "");
     out_text(out, is_list ? "[" : "");
-    text_put_shape(out, shape);
+    text_put_shape(out, value->shape);
     out_text(out, is_list ? "]" : "");
 }
 
@@ -62,7 +59,9 @@ static void put_tensor(Out *out, const Tensor *tensor, Shape shape) {
 static void put_constant(Out *out, const Model *model, const Flow *flow, uint32_t index) {
     const Value *value = &flow->graph->values[index];
     if (value->producer == NNL_NONE) {
-        put_tensor(out, &model->tensors[value->tensor], value->shape);
+        if (!put_literal(out, &model->tensors[value->tensor])) {
+            put_form(out, value, &model->tensors[value->tensor]);
+        }
         return;
     }
     uint32_t tensors[FLOW_MAX_SOURCES];
@@ -75,8 +74,9 @@ static void put_constant(Out *out, const Model *model, const Flow *flow, uint32_
         out_text(out, "computed");
         return;
     }
-    text_put_shape(out, value->shape);
-    if (bulk && bulk->dtype != value->dtype && (int64_t)bulk->count == shape_count(value->shape)) {
+    put_form(out, value, bulk);
+    if (bulk && bulk->role != NNL_CONSTANT && bulk->dtype != value->dtype &&
+        (int64_t)bulk->count == shape_count(value->shape)) {
         out_text(out, " ");
         out_text(out, bulk->dtype->name);
     }

@@ -1,12 +1,27 @@
 #include "scene/flow.h"
 
+// A source waits for its first user: some files list all of them at the start.
+static bool waits_for_user(const Graph *graph, const Node *node) {
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        if (graph->values[node->inputs[i].value].producer != NNL_NONE) {
+            return false;
+        }
+    }
+    const Value *result = node->output_count > 0 ? &graph->values[node->outputs[0].value] : NULL;
+    return result && result->consumer_count > 0 &&
+           result->producer == (uint32_t)(node - graph->nodes);
+}
+
 static void sort_nodes(Arena *scratch, const Graph *graph, uint32_t *order, uint32_t *position) {
     uint32_t *stack = NEW_ARRAY(scratch, uint32_t, graph->node_count);
     uint32_t *next_input = NEW_ARRAY(scratch, uint32_t, graph->node_count);
     bool *seen = NEW_ARRAY(scratch, bool, graph->node_count);
     uint32_t placed = 0;
     for (uint32_t start = 0; start < graph->node_count; start++) {
-        size_t depth = seen[start] ? 0 : 1;
+        if (seen[start] || waits_for_user(graph, &graph->nodes[start])) {
+            continue;
+        }
+        size_t depth = 1;
         stack[0] = start;
         seen[start] = true;
         while (depth > 0) {

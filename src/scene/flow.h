@@ -8,7 +8,7 @@
 
 typedef struct {
     const Graph *graph;
-    const uint32_t *order; // nodes, producers first but for cycles; the file's order if it can be
+    const uint32_t *order;    // nodes, producers first but for cycles; close to the file's order
     const uint32_t *position; // of each node in `order`
     // For a node computed only from constants, the first other node that its result reaches.
     // For those other nodes, themselves.

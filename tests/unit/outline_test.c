@@ -89,6 +89,14 @@ TEST(nodes_follow_the_flow_whatever_the_order_of_the_file) {
     assert_string_equal(sketch(arena, outline_of(arena, builder)), "first second");
 }
 
+TEST(a_source_comes_just_before_its_first_user) {
+    Builder *builder = builder_new(arena);
+    GraphDraft *graph = builder_graph(builder, STR(""));
+    ValueDraft *noise = op(graph, "noise", NULL, NULL);
+    op(graph, "c", op(graph, "b", op(graph, "a", input(graph, "x"), NULL), NULL), noise);
+    assert_string_equal(sketch(arena, outline_of(arena, builder)), "a b noise c");
+}
+
 TEST(shared_and_computed_weights_count_once) {
     Builder *builder = builder_new(arena);
     GraphDraft *graph = builder_graph(builder, STR(""));
@@ -179,6 +187,7 @@ RUN_TESTS(CASE(scopes_come_from_slashes_and_dots), CASE(scopes_that_say_nothing_
           CASE(a_module_that_is_called_again_is_no_scope), CASE(a_stray_between_members_joins_them),
           CASE(caches_with_generated_names_join_their_layers),
           CASE(nodes_follow_the_flow_whatever_the_order_of_the_file),
+          CASE(a_source_comes_just_before_its_first_user),
           CASE(shared_and_computed_weights_count_once),
           CASE(a_warning_shows_on_what_hides_its_node),
           CASE(a_small_model_is_flat_and_a_large_one_readable),

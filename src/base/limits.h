@@ -27,5 +27,5 @@
 #define LIMIT_HDF5_MEMORY (1ULL << 30)
 #define LIMIT_HDF5_INDEX_BYTES (1ULL << 30)
 #define LIMIT_HDF5_VALUE_BYTES (256ULL << 20) // all attributes and strings of one file
-#define LIMIT_HDF5_UNWRITTEN_CHUNKS 100000
+#define LIMIT_HDF5_UNWRITTEN_CHUNKS 1000000
 #define LIMIT_GGUF_ITEMS 4000000 // in the metadata of one file; arrays past it are shortened

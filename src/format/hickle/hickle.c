@@ -37,15 +37,17 @@ static void check_class(Reader *reader, Str pickled, const Hdf5Node *node) {
 }
 
 static void check_classes(Reader *reader, const Hdf5Node *node) {
-    const Attr *base_type = attr_get(&node->attributes, "base_type");
-    attr_each(attribute, attr_is(base_type, NNL_STRING) ? &node->attributes : NULL) {
+    bool is_version_4 = attr_is(attr_get(&node->attributes, "base_type"), NNL_STRING);
+    attr_each(attribute, &node->attributes) {
         Str pickled = node->raw_attributes[attribute - node->attributes.items];
-        if (pickled.size > 0 && str_is_one_of(str(attribute->name), "type key_type")) {
+        if (str_is_one_of(str(attribute->name), "type key_type") &&
+            (is_version_4 ? pickled.size > 0 : pickle_sniff(pickled))) {
             check_class(reader, pickled, node);
         }
     }
     Str pickled;
-    if (attr_is(base_type, NNL_MAP) && hickle_bytes(reader->builder->scratch, node, &pickled)) {
+    if (node->parent && str_is(STR(TYPES_TABLE), node->parent->name) &&
+        hickle_bytes(reader->builder->scratch, node, &pickled)) {
         check_class(reader, pickled, node);
     }
     for (uint32_t i = 0; i < node->child_count; i++) {
@@ -151,6 +153,13 @@ static void add_members(Reader *reader, NodeDraft *parent, const Hdf5Node *group
     }
 }
 
+// What says where the values of a masked array or a sparse matrix lie.
+static bool is_structure(const Reader *reader, const Hdf5Node *dataset) {
+    return !str_is(STR("data"), dataset->name) &&
+           str_is_one_of(hickle_kind(reader->root, dataset->parent),
+                         "ndarray_masked csr_matrix csc_matrix bsr_matrix");
+}
+
 static NodeDraft *add_dataset(Reader *reader, NodeDraft *parent, Str label, const Hdf5Node *dataset,
                               Str kind) {
     Builder *builder = reader->builder;
@@ -167,9 +176,9 @@ static NodeDraft *add_dataset(Reader *reader, NodeDraft *parent, Str label, cons
     }
     NodeDraft *leaf = tree_node(tree, parent, label, kind.size > 0 ? kind : STR("ndarray"));
     TensorDraft *tensor = hdf5_tensor(builder, dataset, str(leaf->name));
-    bool is_mask = dataset->dtype == DTYPE(BOOL) && str_ends(str(dataset->name), STR("mask")) &&
-                   !str_is(hickle_kind(reader->root, dataset->parent), "dict");
-    if (is_mask || dataset->dtype->block_bytes == 0 || str_is_one_of(kind, "list tuple set")) {
+    if (dataset->dtype->block_bytes == 0 ||
+        str_is_one_of(kind, "list tuple set ndarray_masked_mask") ||
+        is_structure(reader, dataset)) {
         tensor->tensor.role = NNL_CONSTANT;
     }
     tree_tensor(leaf, STR(""), tensor);

@@ -63,10 +63,20 @@ static Str oldest_kind(const Hdf5Node *root, const Hdf5Node *node) {
                                                                : kind;
 }
 
+// From version 5 on, what hickle wrote without a type is a pickle.
+static bool is_untyped_pickle(const Hdf5Node *node) {
+    const Attr *around = node->parent ? &node->parent->attributes : NULL;
+    bool is_managed = attr_get(around, "type") ||
+                      (attr_get(around, "HICKLE_VERSION") && str_is(STR("data"), node->name));
+    return is_managed && !node->is_group && !node->absent && node->dtype->block_bytes <= 1 &&
+           !attr_get(&node->attributes, "type");
+}
+
 Str hickle_kind(const Hdf5Node *root, const Hdf5Node *node) {
     const Hdf5Node *base = referenced(root, referenced(root, node, "type"), "base_type");
     Str kind = base ? str(base->name) : text_attribute(node, "base_type");
     kind = kind.size > 0               ? kind
+           : is_untyped_pickle(node)   ? STR("pickle")
            : hickle_is_version_1(root) ? oldest_kind(root, node)
                                        : class_name(text_attribute(node, "type"));
     return str_is(kind, "python_dtype") ? class_name(text_attribute(node, "python_subdtype"))

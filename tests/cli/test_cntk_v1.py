@@ -302,6 +302,7 @@ class Payloads(V1Test):
                 self.assertEqual(dump.node(f"{kind}{i}")["attributes"].get(key), value)
         self.assertEqual(dump.values("cast", "outputs")[0][1]["dtype"], "float16")
         self.assertEqual(dump.weights("Mean24")["value"]["shape"], [2, 5, 7])
+        self.assertTrue(dump.node("NCEBasedCrossEntropyWithSoftmax29")["macs_partial"])
         self.assertEqual(dump.node("RNN22")["macs"], 2 * 4 * 3 * (6 + 3))
 
     def test_old_forms(self):

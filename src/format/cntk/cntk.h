@@ -42,5 +42,6 @@ Shape cntk_shape(Arena *arena, const Attr *list);
 // A position between axes, counted as CNTK does, as the bound of a Python slice.
 Attr cntk_bound(int64_t position);
 nnl_role cntk_role(bool is_trained, Shape shape);
-// Sets the caption, and marks per-axis lists that only repeat their default.
+// Sets the caption and a custom node's unknown cost, and marks per-axis lists that only repeat
+// their default.
 void cntk_describe(NodeDraft *node);

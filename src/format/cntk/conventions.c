@@ -69,6 +69,9 @@ void cntk_describe(NodeDraft *node) {
         int64_t value;
     } defaults[] = {{"lowerPad", 0}, {"upperPad", 0}, {"outputShape", 0},
                     {"strides", 1},  {"dilation", 1}, {"sharing", 1}};
+    if (node->category == NNL_CUSTOM) {
+        node->macs = NNL_UNKNOWN;
+    }
     if (!node->op || node->attributes.count == 0) {
         return;
     }

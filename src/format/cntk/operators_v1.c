@@ -47,6 +47,12 @@ static void outer_product(NodeDraft *node) {
     cntk_result(node, SHAPE(node_arena(node), size));
 }
 
+// How much of its weights it multiplies depends on the data.
+static void sampled_loss(NodeDraft *node) {
+    cntk_single(node);
+    node->macs = NNL_UNKNOWN;
+}
+
 #define LOSS(type, inputs, summary)                                                                \
     { type, NNL_LOSS, inputs, cntk_scalar, summary }
 
@@ -85,8 +91,8 @@ static const Operator own_types[] = {
     LOSS("Logistic", "target,prediction,weights", "Binary cross entropy, with optional weights."),
     LOSS("LambdaRank", "gain,prediction,group", "A ranking loss over the items of each query."),
     LOSS("NDCG1Eval", "gain,prediction,group", "Normalized discounted cumulative gain of the best-ranked item."),
-    LOSS("ClassBasedCrossEntropyWithSoftmax", "target,input,weights,classScores", "Cross entropy over a class and then a word within it."),
-    {"NCEBasedCrossEntropyWithSoftmax", NNL_LOSS, "target,input,weights,bias", cntk_scalar, "Cross entropy by noise-contrastive estimation.", NULL, "evalMode=softmax|unnormalized|none"},
+    {"ClassBasedCrossEntropyWithSoftmax", NNL_LOSS, "target,input,weights,classScores", sampled_loss, "Cross entropy over a class and then a word within it."},
+    {"NCEBasedCrossEntropyWithSoftmax", NNL_LOSS, "target,input,weights,bias", sampled_loss, "Cross entropy by noise-contrastive estimation.", NULL, "evalMode=softmax|unnormalized|none"},
     LOSS("SequenceWithSoftmax", "labels,prediction,logLikelihood", "A sequence-training loss for speech."),
     LOSS("CRF", "labels,positionScores,transitionScores", "The loss of a linear-chain conditional random field."),
     LOSS("SequenceDecoderNode", "labels,positionScores,transitionScores", "The best label sequence of a conditional random field."),

@@ -25,13 +25,6 @@ static bool folds(const Mark *marks, const NodeDraft *node) {
             node->category == NNL_QUANTIZATION);
 }
 
-static bool is_one_of(const char *name, const char *const *names) {
-    while (*names && !str_is_nocase(str(name), *names)) {
-        names++;
-    }
-    return *names != NULL;
-}
-
 static bool has_weights(const NodeDraft *node) {
     return node && (node->category == NNL_CONVOLUTION || node->category == NNL_DENSE);
 }
@@ -45,11 +38,8 @@ static bool is_lone_bias(const NodeDraft *node, size_t index) {
 }
 
 static Use use_of(const NodeDraft *node, size_t index) {
-    static const char *const learnt[] = {"weights", "bias",  "w",    "r",     "p",     "a", "b",
-                                         "c",       "gamma", "beta", "scale", "table", NULL};
-    static const char *const measured[] = {"mean", "variance", "input_mean", "input_var", NULL};
-    static const char *const fused[] = {"slope", "bias", NULL};
     const OperandDraft *operand = &node->inputs.items[index];
+    Str name = str(operand->name);
     bool is_array = dtype_class(operand->value->dtype) == CLASS_FLOAT &&
                     shape_count(operand->value->shape) != 1;
     bool is_data = strcmp(operand->name, node->inputs.items[0].name) == 0;
@@ -59,18 +49,21 @@ static Use use_of(const NodeDraft *node, size_t index) {
     case NNL_RECURRENT:
     case NNL_NORMALIZATION:
     case NNL_EMBEDDING:
-        return index == 0 || is_one_of(operand->name, learnt) ? USE_TRAINABLE
-               : is_one_of(operand->name, measured)           ? USE_FROZEN
-                                                              : USE_NONE;
+        return index == 0 ||
+                       str_is_one_of(name,
+                                     "weights bias A B C W R P a b w gamma beta scale Scale table")
+                   ? USE_TRAINABLE
+               : str_is_one_of(name, "mean variance input_mean input_var") ? USE_FROZEN
+                                                                           : USE_NONE;
     case NNL_MATH:
         return is_array || is_lone_bias(node, index) ? USE_TRAINABLE : USE_NONE;
     case NNL_ACTIVATION:
     case NNL_SHAPE:
-        return is_array && (is_data || is_one_of(operand->name, fused)) ? USE_TRAINABLE : USE_NONE;
+        return is_array && (is_data || str_is_one_of(name, "slope bias")) ? USE_TRAINABLE
+                                                                          : USE_NONE;
     case NNL_CONTROL: // the arguments of a call, but not the first state of a loop
-        return is_array && (node->body_runs == 1 || strcmp(operand->name, "captured") == 0)
-                   ? USE_TRAINABLE
-                   : USE_NONE;
+        return is_array && (node->body_runs == 1 || str_is(name, "captured")) ? USE_TRAINABLE
+                                                                              : USE_NONE;
     case NNL_CUSTOM:
         return is_array ? USE_TRAINABLE : USE_NONE;
     default:
@@ -101,9 +94,12 @@ static void pass_back(Mark *marks, const NodeDraft *node) {
             mark_use(marks, input_value(node, i), use); // the parts of a concatenation
         }
     }
-    bool spreads_literal =
-        shape_count(input_shape(node, largest)) == 1 && shape_count(output_shape(node, 0)) > 1;
-    mark_use(marks, input_value(node, largest), spreads_literal ? USE_NONE : use);
+    // What a fill or a range starts from is a literal or a shape.
+    const ValueDraft *output = output_value(node, 0);
+    bool is_new =
+        (shape_count(input_shape(node, largest)) == 1 && shape_count(output_shape(node, 0)) != 1) ||
+        (node->category == NNL_SHAPE && output && output->dtype != input_dtype(node, 0));
+    mark_use(marks, input_value(node, largest), is_new ? USE_NONE : use);
 }
 
 // A look-up in a table of weights is an embedding; any other Gather only moves values.

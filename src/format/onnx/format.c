@@ -142,6 +142,7 @@ static bool read_model(File *file, Builder *builder, Error *error) {
         builder_warn(builder, onnx->source->cut ? NNL_MISSING_DATA : NNL_MISMATCH,
                      "%s; the model is not complete", damage);
     }
+    onnx_attach_external(onnx);
     onnx_infer(onnx);
     return true;
 }

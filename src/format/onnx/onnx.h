@@ -17,7 +17,8 @@ typedef struct {
     Map functions;                                        // by function_key
     VEC(Function *) function_list;
     VEC(Scope *) scopes;
-    Map missing_files;     // that a warning has named
+    Map side_files; // by their location
+    VEC(struct SideFile *) side_file_list;
     uint64_t sparse_bytes; // that the sparse tensors so far take when dense
     Out text;              // room that is used again and again
     AttrVec items;
@@ -94,6 +95,19 @@ TensorDraft *onnx_tensor(Onnx *onnx, PbMessage tensor, Str name);
 TensorDraft *onnx_sparse_tensor(Onnx *onnx, PbMessage sparse, Str name);
 // Of a number or string, or a list of them.
 TensorDraft *onnx_literal_tensor(Onnx *onnx, const Attr *literal, const DType *dtype, Str name);
+
+// ---- external.c ----
+
+// As the file writes it.
+typedef struct {
+    Str location, offset, length;
+} ExternalPlace;
+
+// If there are none it says why on `tensor`.
+bool onnx_external_bytes(Onnx *onnx, const ExternalPlace *place, TensorDraft *tensor, Blob *out);
+// The tensor gets its values from onnx_attach_external, once overlaps can be seen.
+void onnx_add_external(Onnx *onnx, const ExternalPlace *place, TensorDraft *tensor);
+void onnx_attach_external(Onnx *onnx);
 
 // ---- varints.c ----
 

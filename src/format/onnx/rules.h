@@ -42,51 +42,39 @@ static inline const DType *node_dtype(const NodeDraft *node, const char *name,
     return node_attr(node, name) ? onnx_dtype(node_int(node, name, 0)) : fallback;
 }
 
+typedef void RuleFunction(NodeDraft *node);
+
 // ---- rules_plain.c ----
 
-void onnx_like_first(NodeDraft *node), onnx_identity(NodeDraft *node), onnx_test(NodeDraft *node),
-    onnx_arithmetic(NodeDraft *node), onnx_comparison(NodeDraft *node), onnx_where(NodeDraft *node),
-    onnx_unary(NodeDraft *node), onnx_cast(NodeDraft *node), onnx_cast_like(NodeDraft *node),
-    onnx_dropout(NodeDraft *node), onnx_reduce(NodeDraft *node), onnx_arg(NodeDraft *node),
-    onnx_top_k(NodeDraft *node), onnx_non_zero(NodeDraft *node), onnx_quantize(NodeDraft *node),
-    onnx_dequantize(NodeDraft *node), onnx_quantize_dynamically(NodeDraft *node),
-    onnx_constant_reference(NodeDraft *node), onnx_constant_of_shape(NodeDraft *node),
-    onnx_range(NodeDraft *node), onnx_random(NodeDraft *node), onnx_random_like(NodeDraft *node),
-    onnx_rms_norm(NodeDraft *node), onnx_unknown_cost(NodeDraft *node),
-    onnx_classical_model(NodeDraft *node);
+RuleFunction onnx_like_first, onnx_identity, onnx_test, onnx_arithmetic, onnx_comparison,
+    onnx_where, onnx_unary, onnx_cast, onnx_cast_like, onnx_dropout, onnx_reduce, onnx_arg,
+    onnx_top_k, onnx_non_zero, onnx_quantize, onnx_dequantize, onnx_quantize_dynamically,
+    onnx_constant_reference, onnx_constant_of_shape, onnx_range, onnx_random, onnx_random_like,
+    onnx_rms_norm, onnx_unknown_cost, onnx_classical_model;
 
 // ---- rules_layers.c ----
 
-void onnx_conv(NodeDraft *node), onnx_conv_integer(NodeDraft *node),
-    onnx_conv_quantized(NodeDraft *node), onnx_conv_transpose(NodeDraft *node),
-    onnx_pool(NodeDraft *node), onnx_global_pool(NodeDraft *node), onnx_roi_align(NodeDraft *node),
-    onnx_gemm(NodeDraft *node), onnx_matmul_integer(NodeDraft *node),
-    onnx_matmul_quantized(NodeDraft *node), onnx_matmul_packed(NodeDraft *node),
-    onnx_einsum(NodeDraft *node), onnx_recurrent(NodeDraft *node), onnx_attention(NodeDraft *node),
-    onnx_resize(NodeDraft *node), onnx_grid_sample(NodeDraft *node), onnx_suppress(NodeDraft *node);
+RuleFunction onnx_conv, onnx_conv_integer, onnx_conv_quantized, onnx_conv_transpose, onnx_pool,
+    onnx_global_pool, onnx_roi_align, onnx_gemm, onnx_matmul_integer, onnx_matmul_quantized,
+    onnx_matmul_packed, onnx_einsum, onnx_recurrent, onnx_attention, onnx_resize, onnx_grid_sample,
+    onnx_suppress, onnx_batch_norm, onnx_layer_norm, onnx_loss;
 
 // ---- rules_shape.c ----
 
-void onnx_shape(NodeDraft *node), onnx_size(NodeDraft *node), onnx_reshape(NodeDraft *node),
-    onnx_flatten(NodeDraft *node), onnx_squeeze(NodeDraft *node), onnx_unsqueeze(NodeDraft *node),
-    onnx_transpose(NodeDraft *node), onnx_expand(NodeDraft *node), onnx_tile(NodeDraft *node),
-    onnx_pad(NodeDraft *node), onnx_depth_to_space(NodeDraft *node),
-    onnx_space_to_depth(NodeDraft *node);
+RuleFunction onnx_shape, onnx_size, onnx_reshape, onnx_flatten, onnx_squeeze, onnx_unsqueeze,
+    onnx_transpose, onnx_expand, onnx_tile, onnx_pad, onnx_depth_to_space, onnx_space_to_depth;
 
 // ---- rules_index.c ----
 
-void onnx_concat(NodeDraft *node), onnx_split(NodeDraft *node), onnx_slice(NodeDraft *node),
-    onnx_gather(NodeDraft *node), onnx_gather_elements(NodeDraft *node),
-    onnx_gather_nd(NodeDraft *node), onnx_one_hot(NodeDraft *node);
+RuleFunction onnx_concat, onnx_split, onnx_slice, onnx_gather, onnx_gather_elements, onnx_gather_nd,
+    onnx_one_hot;
 
 // ---- rules_control.c ----
 
 // With nothing known of the bodies' own inputs.
 void onnx_infer_bodies(NodeDraft *node);
-void onnx_if(NodeDraft *node), onnx_loop(NodeDraft *node), onnx_scan(NodeDraft *node),
-    onnx_sequence_of(NodeDraft *node), onnx_sequence_empty(NodeDraft *node),
-    onnx_sequence_same(NodeDraft *node), onnx_sequence_element(NodeDraft *node),
-    onnx_sequence_length(NodeDraft *node);
+RuleFunction onnx_if, onnx_loop, onnx_scan, onnx_sequence_of, onnx_sequence_empty,
+    onnx_sequence_same, onnx_sequence_element, onnx_sequence_length;
 
 // ---- The tables ----
 

@@ -70,14 +70,20 @@ static IndexItem slice_range(Dim dim, Dim start, Dim end, Dim step) {
     return (IndexItem){INDEX_RANGE, true, true, start.size, end.size, step.size};
 }
 
+// Along the first axis.
 static void slice_items(NodeDraft *node, IndexItem range) {
     Items all = value_items(input_value(node, 0));
-    int64_t count = all.count > 0 ? dim_slice(dim_of(all.count), range).size : 0;
-    int64_t first = range.begin + (range.begin < 0 ? all.count : 0);
-    first = first < 0 ? 0 : first >= all.count ? all.count - 1 : first;
+    int64_t rows = shape_dim(input_shape(node, 0), 0).size;
+    if (all.count <= 0 || rows <= 0) {
+        return;
+    }
+    int64_t width = all.count / rows;
+    int64_t count = dim_slice(dim_of(rows), range).size * width;
+    int64_t first = range.begin + (range.begin < 0 ? rows : 0);
+    first = first < 0 ? 0 : first >= rows ? rows - 1 : first;
     Items taken = {0};
-    for (; taken.count < count; taken.count++) {
-        taken.at[taken.count] = all.at[first + taken.count * range.step];
+    for (int i = 0; i < count; i++) {
+        taken.at[taken.count++] = all.at[(first + i / width * range.step) * width + i % width];
     }
     output_set_items(node, &taken);
 }
@@ -105,7 +111,7 @@ void onnx_slice(NodeDraft *node) {
         shape = shape_with_dim(arena, shape, axis, dim_slice(dim, range));
     }
     output_set(node, 0, input_dtype(node, 0), shape);
-    if (shape.rank == 1 && starts.count == 1) {
+    if (starts.count == 1 && (!axes.is_given || axis_index(axes.at[0], input.rank) == 0)) {
         slice_items(node, range);
     }
 }

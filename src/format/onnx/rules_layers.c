@@ -1,4 +1,4 @@
-// Windows, products, recurrences and resampling.
+// Windows, products, recurrences, normalization and resampling.
 #include <math.h>
 
 #include "format/onnx/rules.h"
@@ -199,6 +199,41 @@ void onnx_attention(NodeDraft *node) {
     int64_t past = input_value(node, 4) ? shape_dim(input_shape(node, 4), -2).size : 0;
     int64_t keys = size_add(shape_dim(input_shape(node, 1), -2).size, past);
     node->macs = macs_attention(query, SHAPE(arena, keys, NNL_UNKNOWN), output);
+    for (size_t cache = 1; cache <= 2; cache++) {
+        output_set(node, cache, input_dtype(node, cache),
+                   shape_with_dim(arena, input_shape(node, 3 + cache), 2, dim_of(keys)));
+    }
+}
+
+// ---- Normalization and losses ----
+
+// Its other outputs are statistics of the channels.
+void onnx_batch_norm(NodeDraft *node) {
+    onnx_like_first(node);
+    for (size_t i = 1; i < node->outputs.count; i++) {
+        output_set(node, i, input_dtype(node, 3), input_shape(node, 3));
+    }
+}
+
+void onnx_layer_norm(NodeDraft *node) {
+    Shape input = input_shape(node, 0);
+    int64_t axes[LIMIT_RANK];
+    int count = 0;
+    int first = axis_index(node_int(node, "axis", -1), input.rank);
+    for (; first >= 0 && first + count < input.rank; count++) {
+        axes[count] = first + count;
+    }
+    onnx_like_first(node);
+    for (size_t i = 1; first >= 0 && i < node->outputs.count; i++) {
+        output_set(node, i, node_dtype(node, "stash_type", DTYPE(FLOAT32)),
+                   shape_reduce(node_arena(node), input, axes, count, true));
+    }
+}
+
+void onnx_loss(NodeDraft *node) {
+    bool is_apart = attr_string_is(node_attr(node, "reduction"), "none");
+    output_set(node, 0, input_dtype(node, 0), is_apart ? input_shape(node, 1) : SHAPE_SCALAR);
+    output_set(node, 1, input_dtype(node, 0), input_shape(node, 0));
 }
 
 // ---- Resampling ----

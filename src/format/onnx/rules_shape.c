@@ -128,6 +128,16 @@ void onnx_transpose(NodeDraft *node) {
     Shape input = input_shape(node, 0);
     set_shape(node, order.is_given ? shape_transpose(node_arena(node), input, order.at, order.count)
                                    : shape_reversed(node_arena(node), input));
+    // Exporters reorder the pairs of a padding so.
+    if (input.rank == 2 && (!order.is_given || (order.count == 2 && order.at[0] == 1))) {
+        Items all = value_items(input_value(node, 0));
+        Items turned = {all.count};
+        for (int i = 0; i < all.count; i++) {
+            turned.at[i] =
+                all.at[i % input.dims[0].size * input.dims[1].size + i / input.dims[0].size];
+        }
+        output_set_items(node, &turned);
+    }
 }
 
 // ---- Growing ----

@@ -175,8 +175,9 @@ static const Operator table[] = {
      "output_datatype=float32;periodic=1", .enums = "output_datatype=" ONNX_TYPES},
     {"Constant", NNL_DATA, NULL, onnx_constant_reference,
      "A constant that the function's caller gives."},
-    {"ConstantOfShape", NNL_DATA, "input", onnx_constant_of_shape, "Fills a shape with one value."},
-    {"EyeLike", NNL_DATA, "input", onnx_random_like, "A matrix with ones on one diagonal.", "k=0",
+    {"ConstantOfShape", NNL_SHAPE, "input", onnx_constant_of_shape,
+     "Fills a shape with one value."},
+    {"EyeLike", NNL_SHAPE, "input", onnx_random_like, "A matrix with ones on one diagonal.", "k=0",
      .enums = "dtype=" ONNX_TYPES},
     {"HammingWindow", NNL_DATA, "size", NULL, "A Hamming window.",
      "output_datatype=float32;periodic=1", .enums = "output_datatype=" ONNX_TYPES},
@@ -198,7 +199,7 @@ static const Operator table[] = {
     {"RandomUniformLike", NNL_DATA, "input", onnx_random_like,
      "Uniform random numbers in the shape of its input.", "high=1;low=0",
      .enums = "dtype=" ONNX_TYPES},
-    {"Range", NNL_DATA, "start,limit,delta", onnx_range, "Evenly spaced numbers."},
+    {"Range", NNL_SHAPE, "start,limit,delta", onnx_range, "Evenly spaced numbers."},
 };
 
 void onnx_add_arrays(Arena *arena, OperatorIndex *index) {

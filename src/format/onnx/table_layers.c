@@ -80,7 +80,7 @@ static const Operator table[] = {
      "alpha=1"},
 
     // Normalization
-    {"BatchNormalization", NNL_NORMALIZATION, "X,scale,B,input_mean,input_var", onnx_like_first,
+    {"BatchNormalization", NNL_NORMALIZATION, "X,scale,B,input_mean,input_var", onnx_batch_norm,
      "Normalizes each channel by stored statistics.", "epsilon=1e-05;momentum=0.9;training_mode=0",
      .outputs = "Y,running_mean,running_var"},
     {"GroupNormalization", NNL_NORMALIZATION, "X,scale,bias", onnx_like_first,
@@ -90,7 +90,7 @@ static const Operator table[] = {
      "Normalizes each channel of each sample.", "epsilon=1e-05"},
     {"LRN", NNL_NORMALIZATION, "X", onnx_like_first,
      "Divides by a sum of squares over neighbouring channels.", "alpha=0.0001;beta=0.75;bias=1"},
-    {"LayerNormalization", NNL_NORMALIZATION, "X,Scale,B", onnx_like_first,
+    {"LayerNormalization", NNL_NORMALIZATION, "X,Scale,B", onnx_layer_norm,
      "Normalizes the last axes of each sample.", "axis=-1;epsilon=1e-05;stash_type=float32",
      .enums = "stash_type=" ONNX_TYPES, .outputs = "Y,Mean,InvStdDev"},
     {"LpNormalization", NNL_NORMALIZATION, "input", onnx_like_first,
@@ -139,9 +139,9 @@ static const Operator table[] = {
      .enums = "output_dtype=" ONNX_TYPES ";precision=" ONNX_TYPES},
 
     // Losses and decoding
-    {"NegativeLogLikelihoodLoss", NNL_LOSS, "input,target,weight", NULL,
+    {"NegativeLogLikelihoodLoss", NNL_LOSS, "input,target,weight", onnx_loss,
      "The negated log-probability of each target.", "reduction=mean"},
-    {"SoftmaxCrossEntropyLoss", NNL_LOSS, "scores,labels,weights", NULL,
+    {"SoftmaxCrossEntropyLoss", NNL_LOSS, "scores,labels,weights", onnx_loss,
      "Cross-entropy between a softmax and labels.", "reduction=mean", .outputs = "output,log_prob"},
     {"NonMaxSuppression", NNL_OTHER,
      "boxes,scores,max_output_boxes_per_class,iou_threshold,score_threshold", onnx_suppress,

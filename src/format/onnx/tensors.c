@@ -13,15 +13,15 @@ typedef struct {
     Shape shape;
     Str raw; // `data` is NULL if there is none
     bool is_external, is_segment;
-    Str location, offset, length;
+    ExternalPlace place;
 } Header;
 
 static void read_external_entry(Header *header, const PbField *field) {
     PbEntry entry = pb_entry(field);
     Str key = pb_bytes(&entry.key);
-    Str *known = str_is(key, "location") ? &header->location
-                 : str_is(key, "offset") ? &header->offset
-                 : str_is(key, "length") ? &header->length
+    Str *known = str_is(key, "location") ? &header->place.location
+                 : str_is(key, "offset") ? &header->place.offset
+                 : str_is(key, "length") ? &header->place.length
                                          : NULL;
     if (known) {
         *known = pb_bytes(&entry.value);
@@ -120,52 +120,32 @@ static Blob typed_values(Onnx *onnx, const Header *header) {
 }
 
 static bool refuse(TensorDraft *tensor, nnl_warning_kind kind, const char *why) {
-    tensor_set_absent(tensor, why);
-    tensor_warn(tensor, kind, "%s", why);
+    tensor_refuse(tensor, kind, "%s", why);
     return false;
 }
 
-static bool external_values(Onnx *onnx, const Header *header, TensorDraft *tensor, Blob *out) {
-    Arena *arena = onnx->builder->arena;
-    uint64_t offset = 0;
-    uint64_t length = UINT64_MAX;
-    if (header->location.size == 0 ||
-        (header->offset.size > 0 && !str_to_uint(header->offset, &offset)) ||
-        (header->length.size > 0 && !str_to_uint(header->length, &length))) {
-        return refuse(tensor, NNL_MISMATCH, "its external data has no usable place");
-    }
-    const char *missing = map_get(&onnx->missing_files, header->location);
-    Error error;
-    const File *file = missing ? NULL : file_sibling(onnx->file, header->location, &error);
-    if (!file && !missing) {
-        missing = text_copy(arena, str(error.message));
-        map_put(onnx->scratch, &onnx->missing_files, header->location, missing);
-        return refuse(tensor, NNL_MISSING_DATA, missing);
-    }
-    if (!file) {
-        tensor_set_absent(tensor, missing);
+static bool is_decodable(const Header *header, TensorDraft *tensor) {
+    if (header->dtype->block_bytes == 0) {
+        tensor_refuse(tensor, NNL_NOTE, "its element type, %" PRId64 ", is not decoded",
+                      header->data_type);
         return false;
     }
-    Str rest = str_slice(file->bytes, offset, SIZE_MAX);
-    *out = blob_of(str_slice(rest, 0, length));
-    return true;
+    return !header->is_segment || refuse(tensor, NNL_NOTE, "it is one segment of a larger tensor");
+}
+
+static Blob inline_values(Onnx *onnx, const Header *header) {
+    return header->raw.size > 0 ? blob_of(header->raw) : typed_values(onnx, header);
 }
 
 // If there are none it says why on `tensor`.
 static bool find_values(Onnx *onnx, const Header *header, TensorDraft *tensor, Blob *out) {
-    if (header->dtype->block_bytes == 0) {
-        return refuse(tensor, NNL_NOTE,
-                      text_format(onnx->builder->arena,
-                                  "its element type, %" PRId64 ", is not decoded",
-                                  header->data_type));
-    }
-    if (header->is_segment) {
-        return refuse(tensor, NNL_NOTE, "it is one segment of a larger tensor");
+    if (!is_decodable(header, tensor)) {
+        return false;
     }
     if (header->is_external) {
-        return external_values(onnx, header, tensor, out);
+        return onnx_external_bytes(onnx, &header->place, tensor, out);
     }
-    *out = header->raw.size > 0 ? blob_of(header->raw) : typed_values(onnx, header);
+    *out = inline_values(onnx, header);
     return true;
 }
 
@@ -190,11 +170,14 @@ TensorDraft *onnx_tensor(Onnx *onnx, PbMessage message, Str name) {
     Header header = read_header(onnx, message);
     TensorDraft *tensor =
         new_tensor(onnx, name.size > 0 ? name : header.name, header.dtype, header.shape);
-    Blob values;
     if (header.dtype == DTYPE(STRING)) {
         read_strings(onnx, message, tensor);
-    } else if (find_values(onnx, &header, tensor, &values)) {
-        tensor_set_data(tensor, values);
+    } else if (!is_decodable(&header, tensor)) {
+        return tensor;
+    } else if (header.is_external) {
+        onnx_add_external(onnx, &header.place, tensor);
+    } else {
+        tensor_set_data(tensor, inline_values(onnx, &header));
     }
     return tensor;
 }

@@ -68,7 +68,7 @@ static void read_port_map(Net *net, NodeDraft *node, Body *body, const XmlElemen
         int64_t port_id = xml_int(entry, "internal_port_id", -1);
         AttrVec settings = {0};
         ir_add_attributes(ir, &settings, entry,
-                          "external_port_id,internal_layer_id,internal_port_id");
+                          "external_port_id internal_layer_id internal_port_id");
         Link link = {xml_int(entry, "external_port_id", -1),
                      is_input ? inner_input(net, layer_id, port_id)
                               : inner_output(net, layer_id, port_id, outputs),

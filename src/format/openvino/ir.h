@@ -76,7 +76,7 @@ typedef struct {
 const DType *ir_dtype(Str name);
 // A bool, number or list of numbers where the text is one, else the text.
 Attr ir_value(Ir *ir, Str text);
-// Appends the element's XML attributes, but for those named in `skipped`, such as "id,name".
+// Appends the element's XML attributes, but for those named in `skipped`, such as "id name".
 void ir_add_attributes(Ir *ir, AttrVec *map, const XmlElement *element, const char *skipped);
 // A `names` or `output_names` list.
 Attr ir_names(Ir *ir, Str text);

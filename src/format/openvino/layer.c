@@ -144,8 +144,8 @@ static void read_outputs(Net *net, Layer *layer, const XmlElement *element) {
 
 // Extensions are free to reuse the name of a standard operation.
 static bool is_standard(Str opset) {
-    return opset.size == 0 || str_starts(opset, STR("opset")) || str_is(opset, "experimental") ||
-           str_is(opset, "extension") || str_is(opset, "ie_internal_opset");
+    return opset.size == 0 || str_starts(opset, STR("opset")) ||
+           str_is_one_of(opset, "experimental extension ie_internal_opset");
 }
 
 static void read_node(Net *net, Layer *layer, const XmlElement *element, Str type) {

@@ -92,7 +92,7 @@ static const Operator table[] = {
      "Expands a sparse tensor."},
     {"SpatialTransformer", NNL_SHAPE, "data,theta", NULL,
      "Samples an image through an affine transform."},
-    {"Fill", NNL_DATA, "shape,value", NULL, "Fills a shape with one value."},
+    {"Fill", NNL_SHAPE, "shape,value", NULL, "Fills a shape with one value."},
     {"Memory", NNL_DATA, "data", NULL,
      "Stores a value for the next inference, or gives the stored one."},
     {"SimplerNMS", NNL_OTHER, "class_scores,box_deltas,image_info", NULL,

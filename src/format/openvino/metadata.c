@@ -57,7 +57,7 @@ static Attr read_tree(Ir *ir, const XmlElement *element) {
         return read_leaf(ir, element, value);
     }
     AttrVec entries = {0};
-    ir_add_attributes(ir, &entries, element, is_flag ? "name,version" : "name");
+    ir_add_attributes(ir, &entries, element, is_flag ? "name version" : "name");
     xml_each(child, element) {
         if (!xml_is(element, "layer") || !xml_is(child, "name")) {
             add_entry(ir, &entries, child);
@@ -82,7 +82,7 @@ void ir_add_runtime_info(Ir *ir, AttrVec *map, const char *name, const XmlElemen
 
 void ir_read_metadata(Ir *ir, const XmlElement *root) {
     AttrVec entries = {0};
-    ir_add_attributes(ir, &entries, root, "name,version");
+    ir_add_attributes(ir, &entries, root, "name version");
     xml_each(section, root) {
         if (xml_is(section, "rt_info") || xml_is(section, "meta_data")) {
             xml_each(child, section) {

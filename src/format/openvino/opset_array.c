@@ -169,12 +169,12 @@ static const Operator table[] = {
      "Cuts into parts of given lengths along an axis."},
 
     // New values
-    {"Eye", NNL_DATA, "num_rows,num_columns,diagonal_index,batch_shape", NULL,
+    {"Eye", NNL_SHAPE, "num_rows,num_columns,diagonal_index,batch_shape", NULL,
      "Matrices with ones on one diagonal."},
     {"Multinomial", NNL_DATA, "probabilities,num_samples", NULL, "Draws class indices at random.",
      SEEDS},
     {"RandomUniform", NNL_DATA, "shape,minval,maxval", NULL, "Uniform random numbers.", SEEDS},
-    {"Range", NNL_DATA, "start,stop,step", NULL, "Evenly spaced numbers."},
+    {"Range", NNL_SHAPE, "start,stop,step", NULL, "Evenly spaced numbers."},
 };
 
 const OperatorTable ir_array_operations = {table, COUNT_OF(table)};

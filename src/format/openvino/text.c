@@ -92,19 +92,10 @@ Attr ir_value(Ir *ir, Str text) {
     return attr_text(builder_intern(ir->builder, text));
 }
 
-static bool is_listed(const char *list, const char *name) {
-    for (Str rest = str(list), item; str_split(&rest, ',', &item);) {
-        if (str_is(item, name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 void ir_add_attributes(Ir *ir, AttrVec *map, const XmlElement *element, const char *skipped) {
     for (size_t i = 0; element && i < element->attribute_count; i++) {
         const XmlAttribute *attribute = &element->attributes[i];
-        if (!is_listed(skipped, attribute->name)) {
+        if (!str_is_one_of(str(attribute->name), skipped)) {
             Attr value = strcmp(attribute->name, "variable_id") == 0
                              ? attr_string(ir->builder->arena, attribute->value)
                              : ir_value(ir, attribute->value);

@@ -45,16 +45,14 @@ static void attach_strings(Ir *ir, TensorDraft *tensor, Str bytes) {
     if (sound) {
         tensor_set_strings(tensor, strings, count);
     } else {
-        tensor_set_absent(tensor, "its table of strings is damaged");
-        tensor_warn(tensor, NNL_MISMATCH, "%s", tensor->tensor.absent);
+        tensor_refuse(tensor, NNL_MISMATCH, "its table of strings is damaged");
     }
 }
 
 static void attach(Ir *ir, const Stored *stored) {
     TensorDraft *tensor = stored->tensor;
     if (stored->offset < 0 || stored->size < 0) {
-        tensor_set_absent(tensor, "it has no offset and size in the .bin file");
-        tensor_warn(tensor, NNL_MISSING_DATA, "%s", tensor->tensor.absent);
+        tensor_refuse(tensor, NNL_MISSING_DATA, "it has no offset and size in the .bin file");
         return;
     }
     if (shape_count(tensor->tensor.shape) == 0 && tensor->tensor.dtype->block_bytes > 0) {
@@ -76,13 +74,10 @@ static void attach(Ir *ir, const Stored *stored) {
     if (bytes.size < (uint64_t)stored->size &&
         (!dtype_byte_size(tensor->tensor.dtype, tensor->tensor.count, &needed) || needed == 0 ||
          bytes.size < needed)) {
-        tensor_set_absent(
-            tensor, text_format(ir->builder->arena,
-                                "bytes %" PRId64 " to %" PRIu64 " are past the end of %.*s, which "
-                                "has %zu",
-                                stored->offset, end, STR_ARG(file_base_name(ir->weights)),
-                                ir->weights->bytes.size));
-        tensor_warn(tensor, NNL_MISSING_DATA, "%s", tensor->tensor.absent);
+        tensor_refuse(tensor, NNL_MISSING_DATA,
+                      "bytes %" PRId64 " to %" PRIu64 " are past the end of %.*s, which has %zu",
+                      stored->offset, end, STR_ARG(file_base_name(ir->weights)),
+                      ir->weights->bytes.size);
     } else if (tensor->tensor.dtype == DTYPE(STRING)) {
         attach_strings(ir, tensor, bytes);
     } else {

@@ -4,6 +4,8 @@
 
 #include "base/limits.h"
 
+#define MEMBERWISE_BYTES 65536
+
 bool json_sniff(Str bytes) {
     Str start = str_trim(str_skip_bom(str_slice(bytes, 0, 4096)));
     return str_starts(start, STR("{")) || str_starts(start, STR("["));
@@ -24,12 +26,25 @@ static void release(void *resource) {
     }
 }
 
-static const char *shared_key(Parser *parser, const char *key) {
-    void **slot = map_slot(parser->scratch, &parser->keys, str(key));
-    if (!*slot) {
-        *slot = (void *)text_copy(parser->arena, str(key));
+// Freeing its scratch arena releases it.
+static Parser *parser_new(Arena *arena, int depth) {
+    Arena *scratch = arena_new(arena);
+    Parser *parser = NEW(scratch, Parser);
+    arena_defer(scratch, release, parser);
+    *parser = (Parser){arena, scratch, .tokener = json_tokener_new_ex(depth)};
+    if (!parser->tokener) {
+        bail("out of memory");
     }
-    return *slot;
+    return parser;
+}
+
+static const char *shared_key(Parser *parser, const char *key) {
+    const char *shared = map_get(&parser->keys, str(key));
+    if (!shared) {
+        shared = text_copy(parser->arena, str(key));
+        map_put(parser->scratch, &parser->keys, str(shared), shared);
+    }
+    return shared;
 }
 
 // The tokener has limited the depth.
@@ -104,18 +119,65 @@ static void describe_failure(Str text, size_t at, enum json_tokener_error status
     }
 }
 
+static bool skip_mark(Str *rest, Str mark) {
+    *rest = str_trim(*rest);
+    bool is_there = str_starts(*rest, mark);
+    *rest = str_slice(*rest, is_there ? mark.size : 0, rest->size);
+    return is_there;
+}
+
+// Into `parser->root`, in place of the one before.
+static bool take_value(Parser *parser, Str *rest) {
+    json_object_put(parser->root);
+    parser->root = json_tokener_parse_ex(parser->tokener, rest->data, (int)rest->size);
+    *rest = str_slice(*rest, json_tokener_get_parse_end(parser->tokener), rest->size);
+    return json_tokener_get_error(parser->tokener) == json_tokener_success;
+}
+
+// json-c's tree takes twenty times the size of the text, so a large object, such as a table of
+// tensors, goes through it a member at a time. NULL for anything else, or anything amiss.
+static const Attr *parse_by_members(Arena *arena, Str rest) {
+    if (rest.size < MEMBERWISE_BYTES || !skip_mark(&rest, STR("{"))) {
+        return NULL;
+    }
+    Parser *parser = parser_new(arena, LIMIT_DEPTH - 1);
+    AttrVec members = {0};
+    Map places = {0}; // a repeated key keeps its first place and its last value
+    bool is_sound = true;
+    do {
+        is_sound = take_value(parser, &rest) && json_object_is_type(parser->root, json_type_string);
+        const char *key =
+            text_copy(arena, str(is_sound ? json_object_get_string(parser->root) : ""));
+        is_sound = is_sound && skip_mark(&rest, STR(":")) && take_value(parser, &rest);
+        if (is_sound) {
+            Attr member = attr_named(key, convert(parser, parser->root));
+            size_t **place = (size_t **)map_slot(parser->scratch, &places, str(key));
+            if (*place) {
+                members.items[**place] = member;
+            } else {
+                *place = arena_copy(parser->scratch, &members.count, 1, sizeof members.count);
+                vec_push(arena, &members, member);
+            }
+        }
+    } while (is_sound && skip_mark(&rest, STR(",")));
+    arena_free(parser->scratch);
+    if (!is_sound || !str_is(str_trim(rest), "}")) {
+        return NULL;
+    }
+    Attr root = {.kind = NNL_MAP, .count = (uint32_t)members.count, .items = members.items};
+    return arena_copy(arena, &root, 1, sizeof root);
+}
+
 const Attr *json_parse(Arena *arena, Str text, Error *error) {
     text = str_skip_bom(text);
     if (!within_limits(text, error)) {
         return NULL;
     }
-    Arena *scratch = arena_new(arena);
-    Parser *parser = NEW(scratch, Parser);
-    arena_defer(scratch, release, parser);
-    *parser = (Parser){arena, scratch, .tokener = json_tokener_new_ex(LIMIT_DEPTH)};
-    if (!parser->tokener) {
-        bail("out of memory");
+    const Attr *object = parse_by_members(arena, text);
+    if (object) {
+        return object;
     }
+    Parser *parser = parser_new(arena, LIMIT_DEPTH);
     parser->root = json_tokener_parse_ex(parser->tokener, text.data, (int)text.size);
     size_t end = json_tokener_get_parse_end(parser->tokener);
     if (json_tokener_get_error(parser->tokener) == json_tokener_continue) {
@@ -129,7 +191,7 @@ const Attr *json_parse(Arena *arena, Str text, Error *error) {
     } else {
         describe_failure(text, end, end == text.size ? json_tokener_continue : status, error);
     }
-    arena_free(scratch);
+    arena_free(parser->scratch);
     return root;
 }
 

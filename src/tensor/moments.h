@@ -6,12 +6,9 @@
 
 #include "tensor/decode.h"
 
-// Keeps the squares of extreme float64 values in range. Aligned as an arena's memory is.
-typedef long double WideReal __attribute__((aligned(8)));
-
-// Zeroed is empty.
+// Zeroed is empty. Long doubles keep the squares of extreme float64 values in range.
 typedef struct {
-    WideReal mean, spread; // of finite values; `spread` sums squared distances from the mean
+    long double mean, spread; // of finite values; `spread` sums squared distances from the mean
     double min, max;
     uint64_t finite, zeros, nan, inf;
     uint64_t first_nan, first_inf;

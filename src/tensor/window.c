@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "tensor/element.h"
-#include "tensor/moments.h"
 
 #define CACHE_BYTES 16384
 #define STEP 512
@@ -127,7 +126,7 @@ Blocks window_blocks(const Window *window, uint64_t block_rows, uint64_t block_c
 }
 
 static bool add_squares(const Tensor *tensor, uint64_t first, uint64_t count, uint64_t stride,
-                        WideReal *sum, Error *error) {
+                        long double *sum, Error *error) {
     double values[STEP];
     for (uint64_t done = 0, step; done < count; done += step) {
         step = stride == 1 ? smaller(STEP, count - done) : 1;
@@ -155,7 +154,7 @@ static uint64_t sampled(const Window *window, const Blocks *blocks, int axis, si
 bool window_reduce(Arena *arena, const Tensor *tensor, const Window *window, const Blocks *blocks,
                    double *out, Error *error) {
     const Tensor *source = with_cache(arena, tensor);
-    WideReal *sums = NEW_ARRAY(arena, WideReal, blocks->counts[1]);
+    long double *sums = NEW_ARRAY(arena, long double, blocks->counts[1]);
     for (size_t y = 0; y < blocks->counts[0]; y++) {
         uint64_t rows = sampled(window, blocks, 0, y);
         for (uint64_t row = 0; row < rows; row++) {

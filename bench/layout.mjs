@@ -29,7 +29,8 @@ function printHead(...titles) {
 }
 
 /** @param {number} seconds */
-const milliseconds = (seconds) => `${Number((seconds * 1000).toPrecision(3)).toLocaleString('en-US')} ms`;
+const milliseconds = (seconds) =>
+  `${Number((seconds * 1000).toPrecision(3)).toLocaleString('en-US')} ms`;
 
 /**
  * What `nnlens render --expand` draws, or null if it cannot open the model.
@@ -57,29 +58,35 @@ function speed() {
     if (drawing) {
       const { seconds } = runOurs(driver, drawing, RUNS);
       const peer = runDagre(drawing, dagreSeconds);
-      const theirs = peer ? [milliseconds(peer.seconds), Math.round(peer.seconds / seconds)] : ['no result', ''];
-      printRow(basename(model), drawing.nodes.length, drawing.width, milliseconds(seconds), ...theirs);
+      const theirs = peer
+        ? [milliseconds(peer.seconds), Math.round(peer.seconds / seconds)]
+        : ['no result', ''];
+      const { nodes, width } = drawing;
+      printRow(basename(model), nodes.length, width, milliseconds(seconds), ...theirs);
     }
   }
 }
 
 function quality() {
   /** @type {Record<string, ReturnType<typeof measure>[]>} */
-  const results = { 'nnlens, with frames and margins': [], 'nnlens, boxes and edges alone': [], dagre: [] };
+  const results = { 'nnlens, as drawn': [], 'nnlens, boxes and edges alone': [], dagre: [] };
   for (const model of models) {
     const drawing = render(model);
     // A tree of weights is a list, which the layout does not place.
-    const peer = drawing?.edges.some(({ kind }) => kind !== 'tree') ? runDagre(drawing, dagreSeconds) : null;
+    const isGraph = drawing?.edges.some(({ kind }) => kind !== 'tree');
+    const peer = drawing && isGraph ? runDagre(drawing, dagreSeconds) : null;
     if (drawing && peer) {
       const drawings = [drawing, runOurs(driver, withoutFrames(drawing), 1), peer];
       Object.values(results).forEach((list, i) => list.push(measure(drawings[i])));
     }
   }
-  printHead(`${results.dagre.length} graphs with edges that dagre finishes`, 'Crossings', 'Crossing pairs of edges', 'Megapixels', 'Overlapping boxes', 'Edges through a box');
+  printHead(`${results.dagre.length} graphs with edges that dagre finishes`, 'Crossings',
+    'Crossing pairs of edges', 'Megapixels', 'Overlapping boxes', 'Edges through a box');
   for (const [engine, list] of Object.entries(results)) {
     /** @param {keyof ReturnType<typeof measure>} key */
     const total = (key) => list.reduce((sum, result) => sum + result[key], 0);
-    printRow(engine, total('crossings'), total('pairs'), Math.round(total('area') / 1e6), total('overlaps'), total('pierced'));
+    printRow(engine, total('crossings'), total('pairs'), Math.round(total('area') / 1e6),
+      total('overlaps'), total('pierced'));
   }
 }
 
@@ -87,7 +94,8 @@ function shapes() {
   printHead('Shape', '1,000 boxes', '10,000', '100,000', 'Memory at 100,000', 'Width in px');
   for (const [name, make] of Object.entries(SHAPES)) {
     const runs = [1000, 10000, 100000].map((count) => runOurs(driver, make(count), 2));
-    printRow(name, ...runs.map(({ seconds }) => milliseconds(seconds)), `${runs[2].megabytes} MB`, runs[2].width);
+    const times = runs.map(({ seconds }) => milliseconds(seconds));
+    printRow(name, ...times, `${runs[2].megabytes} MB`, runs[2].width);
   }
 }
 

@@ -46,14 +46,16 @@ export function runDagre({ nodes, edges }, limit) {
   const graph = new dagre.graphlib.Graph({ multigraph: true }).setGraph({ ...GAPS });
   nodes.forEach(({ width, height }, i) => graph.setNode(`n${i}`, { width, height }));
   edges.forEach(({ from, to }, i) => graph.setEdge(`n${from}`, `n${to}`, {}, `e${i}`));
-  const start = performance.now();
+  const [start, usage] = [performance.now(), process.cpuUsage()];
   try {
     runInNewContext('run()', { run: () => dagre.layout(graph) }, { timeout: limit * 1000 });
   } catch {
     return null;
   }
+  // Neither other programs nor the collector's threads count against it.
+  const { user, system } = process.cpuUsage(usage);
   return {
-    seconds: (performance.now() - start) / 1000,
+    seconds: Math.min((performance.now() - start) / 1e3, (user + system) / 1e6),
     width: graph.graph().width,
     height: graph.graph().height,
     nodes: nodes.map(({ width, height }, i) => {

@@ -1,6 +1,9 @@
 // Measures a drawing from its geometry alone, whichever engine made it.
 
-/** @typedef {{a: number[], b: number[], top: number, bottom: number, edge: number, box: number}} Part */
+/**
+ * A box by two corners, with `edge` -1, or a straight piece of an edge, with `box` -1.
+ * @typedef {{a: number[], b: number[], top: number, bottom: number, edge: number, box: number}} Part
+ */
 
 const INSET = 0.5; // an edge may touch a box
 
@@ -17,7 +20,8 @@ function crossing(p, q) {
   if (before * after >= 0 || side(p.a, p.b, q.a) * side(p.a, p.b, q.b) >= 0) {
     return null;
   }
-  return p.a.map((start, axis) => (start + ((p.b[axis] - start) * before) / (before - after)).toFixed(1));
+  const share = before / (before - after);
+  return p.a.map((start, axis) => (start + (p.b[axis] - start) * share).toFixed(1));
 }
 
 /**
@@ -25,24 +29,26 @@ function crossing(p, q) {
  * @param {Part} box
  */
 function enters({ a, b, edge }, box) {
-  const apart = [0, 1].some(
-    (axis) => Math.max(a[axis], b[axis]) <= box.a[axis] || Math.min(a[axis], b[axis]) >= box.b[axis],
-  );
+  const apart = [0, 1].some((axis) =>
+    Math.max(a[axis], b[axis]) <= box.a[axis] || Math.min(a[axis], b[axis]) >= box.b[axis]);
   if (apart || edge < 0) {
     return !apart;
   }
-  const sides = [box.a, box.b, [box.a[0], box.b[1]], [box.b[0], box.a[1]]].map((p) => side(a, b, p));
+  const corners = [box.a, box.b, [box.a[0], box.b[1]], [box.b[0], box.a[1]]];
+  const sides = corners.map((corner) => side(a, b, corner));
   return Math.min(...sides) < 0 && Math.max(...sides) > 0;
 }
 
 /** @param {import('./engines.mjs').Drawing} drawing */
 function partsOf({ nodes, edges }) {
   /** @type {(a: number[], b: number[], edge: number, box: number) => Part} */
-  const part = (a, b, edge, box) => ({ a, b, top: Math.min(a[1], b[1]), bottom: Math.max(a[1], b[1]), edge, box });
+  const part = (a, b, edge, box) =>
+    ({ a, b, top: Math.min(a[1], b[1]), bottom: Math.max(a[1], b[1]), edge, box });
   return [
     ...nodes.map(({ x, y, width, height }, box) =>
       part([x + INSET, y + INSET], [x + width - INSET, y + height - INSET], -1, box)),
-    ...edges.flatMap(({ points }, edge) => points.slice(1).map((end, i) => part(points[i], end, edge, -1))),
+    ...edges.flatMap(({ points }, edge) =>
+      points.slice(1).map((end, i) => part(points[i], end, edge, -1))),
   ].sort((p, q) => p.top - q.top);
 }
 
@@ -71,5 +77,6 @@ export function measure(drawing) {
   });
   places.delete(undefined);
   pierced.delete(-1);
-  return { crossings: places.size, pairs, area: drawing.width * drawing.height, overlaps, pierced: pierced.size };
+  const area = drawing.width * drawing.height;
+  return { crossings: places.size, pairs, area, overlaps, pierced: pierced.size };
 }

@@ -23,7 +23,8 @@ const range = (count, first) => Array.from({ length: count }, (_, i) => first + 
 /** @type {Record<string, (count: number) => Graph>} */
 export const SHAPES = {
   chain: (count) => graphOf(count, (i) => [i - 1]),
-  'fan out and in': (count) => graphOf(count, (i) => (i < count - 1 ? [i > 0 ? 0 : -1] : range(count - 2, 1))),
+  'fan out and in': (count) =>
+    graphOf(count, (i) => (i < count - 1 ? [i > 0 ? 0 : -1] : range(count - 2, 1))),
   'square grid': (count) => {
     const side = Math.round(Math.sqrt(count));
     return graphOf(count, (i) => [i - side, i % side ? i - 1 : -1]);
@@ -35,12 +36,13 @@ export const SHAPES = {
   'long random skips': (count) => graphOf(count, (i, below) => [i - 1, i ? below(i) : -1]),
   'random cycles': (count) => graphOf(count, (i, below) => [i - 1, i + below(40) - 20]),
   'decoder with caches': (count) => {
-    // Inputs within a block of 20; 'beam' and 'mask' are shared, and 5, 6, 10 and 11 are its caches.
-    const block = [[-1], [0], [0], [0], [2], [], [], [5, 'beam'], [7, 4], [6, 'beam'], [8], [12], [9, 3],
-      ['mask', 8], [1, 8], [14, 13], [15, 12], [16, -1], [17], [18, 17]];
+    // The inputs of each box of a block. 5 and 6 read its caches; 10 and 11 write them.
+    const block = [[-1], [0], [0], [0], [2], [], [], [5, 'beam'], [7, 4], [6, 'beam'], [8],
+      [12], [9, 3], ['mask', 8], [1, 8], [14, 13], [15, 12], [16, -1], [17], [18, 17]];
     return graphOf(count, (i) => {
       const start = i - ((i - 3) % 20);
-      return i < 3 ? [] : block[i - start].map((at) => (typeof at === 'number' ? start + at : Number(at === 'mask')));
+      return i < 3 ? [] : block[i - start].map((at) =>
+        (typeof at === 'number' ? start + at : Number(at === 'mask')));
     });
   },
   'experts, 32 a block': (count) =>
@@ -48,7 +50,8 @@ export const SHAPES = {
       const at = i % 66;
       return at === 65 ? range(32, i - 32) : [at <= 32 ? i - Math.max(at, 1) : i - 32];
     }),
-  'forward and backward pass': (count) => graphOf(count, (i) => [i - 1, 2 * i > count ? count - 1 - i : -1]),
+  'forward and backward pass': (count) =>
+    graphOf(count, (i) => [i - 1, 2 * i > count ? count - 1 - i : -1]),
   'loose pairs': (count) => graphOf(count, (i) => [i % 2 ? i - 1 : -1]),
   'each box a frame deeper': (count) => {
     const { nodes, edges } = graphOf(count, (i) => [i - 1, i > 1 ? 0 : -1]);

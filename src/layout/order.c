@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define WORK_PER_ELEMENT 100
-#define FREE_WORK 3000000
+#define FREE_WORK 500000
 #define FREE_WORK_PER_ELEMENT 4000
 #define SWEEP_COST 4 // for each cell and tie, with the count
 #define MAX_STARTS 12

@@ -240,7 +240,8 @@ static bool improve(Solver *solver, uint64_t size_limit) {
     }
     while (solver->pending_count > 0 && solver->work > reserve) {
         uint32_t v = solver->pending[solver->pending_first];
-        solver->pending_first = (solver->pending_first + 1) % solver->count;
+        solver->pending_first =
+            solver->pending_first + 1 < solver->count ? solver->pending_first + 1 : 0;
         solver->pending_count--;
         solver->variables[v].is_queued = false;
         if (!wants_to_move(solver, v)) {

@@ -91,7 +91,7 @@ static double close_frames(const Stacker *stacker, uint32_t rank, double y, doub
 // the gap, as far as that leaves room for the tracks.
 static double lay_flow(const Stacker *stacker, uint32_t gap, double y, double boxes_bottom) {
     const Spacing *spacing = &stacker->drawing->spacing;
-    double arrow_room = fmin(ARROW_ROOM, floor(spacing->rank_gap / 2));
+    double arrow_room = fmin(ARROW_ROOM, floor(spacing->rank_gap / 2.0));
     double first = fmax(boxes_bottom + spacing->rank_gap - arrow_room, y + TURN_ROOM);
     double last = lay_tracks(stacker, gap, ZONE_FLOW, first);
     return fmax(fmax(boxes_bottom + spacing->rank_gap, y + arrow_room), last + arrow_room);

@@ -23,6 +23,7 @@ static Sketch random_sketch(Arena *arena, uint64_t seed, Recipe most) {
         uint32_t group = scattered ? below(&seed, groups + 1) : i * (groups + 1) / boxes;
         add_sized_box(&sketch, 20 + (float)below(&seed, 600) / 4, 16 + (float)below(&seed, 300) / 4,
                       group - 1);
+        sketch.boxes.items[i].label_width = (float)(i % 3 * 45);
     }
     for (uint32_t i = below(&seed, most.edges + 1); i > 0; i--) {
         uint32_t from = below(&seed, boxes);
@@ -49,7 +50,7 @@ static bool run_together(const LayoutPath *a, const LayoutPath *b) {
     return false;
 }
 
-// Lines that run on top of each other carry the same value.
+// Lines that run on top of each other carry the same value, but for the limits in docs/layout.md.
 static void check_values_apart(const Sketch *sketch, const Layout *layout) {
     const LayoutEdge *edges = sketch->edges.items;
     for (size_t a = 0; a < sketch->edges.count; a++) {
@@ -94,6 +95,7 @@ TEST(grouped_graphs) {
 }
 
 TEST(graphs_that_use_up_the_allowance_of_work) {
+    check_many(arena, 20, (Recipe){400, 30, 600, true});
     check_many(arena, 4, (Recipe){1200, 100, 2500, true});
 }
 

@@ -1,6 +1,6 @@
 // Puts the page together.
 import { App } from './app/app.js';
-import { breadcrumb, zoomControls } from './app/controls.js';
+import { breadcrumb, legend, zoomControls } from './app/controls.js';
 import { Files } from './app/files.js';
 import { keepHistory } from './app/history.js';
 import { Keys } from './app/keys.js';
@@ -53,7 +53,7 @@ const usable = Object.values(commands).filter(
 /** @type {Keys} */
 const keys = new Keys(app, () => [...usable, ...dock.commands()]);
 
-stage.element.append(breadcrumb(app), zoomControls(app));
+stage.element.append(breadcrumb(app), legend(app), zoomControls(app));
 const middle = h(
   'div.middle',
   stage.element,

@@ -53,6 +53,13 @@ Str str_after_last(Str text, char separator) {
     return found ? str_slice(text, (size_t)(found - text.data) + 1, text.size) : text;
 }
 
+Str path_base_name(Str path) {
+    while (str_ends(path, STR("/"))) {
+        path.size--;
+    }
+    return str_after_last(path, '/');
+}
+
 bool str_split(Str *rest, char separator, Str *item) {
     if (rest->size == 0) {
         return false;

@@ -54,6 +54,9 @@ Str str_skip_bom(Str text);
 // What follows the last `separator`, or all of it.
 Str str_after_last(Str text, char separator);
 
+// The last part of a path, which may end in a slash.
+Str path_base_name(Str path);
+
 // `for (Str rest = list, item; str_split(&rest, ',', &item);)`. An empty string has no items.
 bool str_split(Str *rest, char separator, Str *item);
 

@@ -1,5 +1,6 @@
 #include "cli/diff_report.h"
 #include "cli/progress_bar.h"
+#include "cli/view.h"
 
 // The arguments that git gives an external diff command; it adds two for a renamed file.
 enum { GIT_PATH = 0, GIT_BEFORE = 1, GIT_AFTER = 4, GIT_ARGUMENTS = 7 };
@@ -26,10 +27,19 @@ static const Diff *compute(Call *call, const char *before_path, const char *afte
     return done && call_held_still(call) ? diff : NULL;
 }
 
+static int show(Call *call, const Diff *diff) {
+    ServerOptions options = {.diff = diff, .merged = diff_merge(call->arena, diff)};
+    Server *server = view_start(call, options);
+    return server ? view_run(call, server) : EXIT_TROUBLE;
+}
+
 static int compare(Call *call, const char *before_path, const char *after_path) {
     const Diff *diff = compute(call, before_path, after_path);
     if (!diff) {
         return EXIT_TROUBLE;
+    }
+    if (call_option(call, "view")) {
+        return show(call, diff);
     }
     if (call_option(call, "json")) {
         JsonWriter json = {call->out};
@@ -86,11 +96,15 @@ const Command diff_command = {
                 "nnlens diff model.h5 web/model.json --tolerance 1e-3\n"
                 "nnlens diff old.xml new.xml --view\n"
                 "git config diff.nnlens.command 'nnlens diff --git --'",
-    .options = (const Option[]){{"all", 0, NULL, "list identical tensors too"},
-                                {"tolerance", 0, "R",
-                                 "accept a relative L2 distance up to R, in any element type"},
-                                {"no-weights", 0, NULL, "read no values"},
-                                {"json", 0, NULL, "print JSON"},
-                                {"git", 0, NULL, "take the arguments that git gives a diff driver"},
-                                {0}},
+    .options =
+        (const Option[]){
+            {"all", 0, NULL, "list identical tensors too"},
+            {"tolerance", 0, "R", "accept a relative L2 distance up to R, in any element type"},
+            {"no-weights", 0, NULL, "read no values"},
+            {"json", 0, NULL, "print JSON"},
+            {"git", 0, NULL, "take the arguments that git gives a diff driver"},
+            {"view", 0, NULL, "show one merged graph in the browser, with these options:"},
+            VIEW_OPTION_ROWS,
+            SCENE_OPTION_ROWS,
+            {0}},
     .run = run};

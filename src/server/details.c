@@ -13,6 +13,7 @@ typedef struct {
         bool *values;
     } * graphs;
     bool *tensors;
+    bool with_model;
 } Choice;
 
 static Choice choice_new(const JsonWriter *json, const Model *model) {
@@ -94,6 +95,11 @@ static void write_values(JsonWriter *json, const Graph *graph, const bool *chose
 static void write_choice(JsonWriter *json, const Choice *choice) {
     const Model *model = choice->model;
     jsonw_object(json, NULL);
+    if (choice->with_model) {
+        jsonw_object(json, "model");
+        describe_model(json, model);
+        jsonw_object_end(json);
+    }
     jsonw_object(json, "graphs");
     for (uint32_t i = 0; i < model->graph_count; i++) {
         if (choice->graphs[i].nodes) {
@@ -142,6 +148,7 @@ void details_value(JsonWriter *json, const Model *model, uint32_t graph, uint32_
 void details_graph(JsonWriter *json, const Model *model, uint32_t graph) {
     Choice choice = choice_new(json, model);
     const Graph *subject = &model->graphs[graph];
+    choice.with_model = graph == 0;
     choose_graph(&choice, graph);
     for (uint32_t i = 0; i < subject->input_count; i++) {
         choose_value(&choice, graph, subject->inputs[i], false);
@@ -167,6 +174,7 @@ void details_tensor(JsonWriter *json, const Model *model, uint32_t tensor) {
 
 void details_everything(JsonWriter *json, const Model *model) {
     Choice choice = choice_new(json, model);
+    choice.with_model = true;
     memset(choice.tensors, true, model->tensor_count);
     for (uint32_t graph = 0; graph < model->graph_count; graph++) {
         struct GraphChoice *chosen = choose_graph(&choice, graph);

@@ -12,11 +12,23 @@ const Outline *outline_of(Snapshot *snapshot, uint32_t graph) {
     return snapshot_derived(snapshot, derive_outline, graph, NULL);
 }
 
+static Tint tint_of_fate(void *merged, uint32_t graph, uint32_t node) {
+    static const Tint tints[] = {[FATE_SAME] = TINT_PLAIN,
+                                 [FATE_ADDED] = TINT_ADDED,
+                                 [FATE_REMOVED] = TINT_REMOVED,
+                                 [FATE_CHANGED] = TINT_CHANGED};
+    return tints[((const Merged *)merged)->fates[graph][node]];
+}
+
 static void *derive_opening(Arena *arena, Snapshot *snapshot, uint32_t key, const void *context) {
     (void)key;
     const ServerOptions *server = context;
     const Model *model = snapshot_model(snapshot);
-    SceneOptions options = server->scene;
+    SceneOptions options = {0};
+    if (server->merged && model == &server->merged->model) {
+        options.tint = tint_of_fate;
+        options.tint_context = (void *)server->merged;
+    }
     Error error;
     if (!scene_options_read(&options, model, server->lookup, server->lookup_context, &error)) {
         bail("%s: %s", model->path, error.message);
@@ -26,7 +38,7 @@ static void *derive_opening(Arena *arena, Snapshot *snapshot, uint32_t key, cons
     Arena *scratch = arena_new(arena);
     const bool *open = scene_opening(scratch, outline, &options);
     records_summary(&(JsonWriter){&summary}, model, &options,
-                    server->lookup(server->lookup_context, "theme"), server->comparison != NULL);
+                    server->lookup(server->lookup_context, "theme"));
     wire_outline(&items, outline, open);
     wire_scene(&scene, scene_build(scratch, outline, open, &options));
     arena_free(scratch);

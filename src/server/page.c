@@ -90,7 +90,7 @@ void page_export(Out *out, const Scene *scene, const bool *open, const SceneOpti
     PageReplies replies = {0};
     Out bytes = out_to_memory(arena);
     JsonWriter draft = {&bytes};
-    records_summary(&draft, outline->model, options, options->dark ? "dark" : NULL, false);
+    records_summary(&draft, outline->model, options, options->dark ? "dark" : NULL);
     enclose(&replies, "summary", &draft);
     records_layers(&draft, outline->model);
     enclose(&replies, "layers", &draft);

@@ -2,6 +2,7 @@
 
 #include "analysis/describe.h"
 #include "base/map.h"
+#include "scene/style.h"
 
 static void write_options(JsonWriter *json, const SceneOptions *options) {
     static const char *const colorings[] = {"category", "parameters", "cost"};
@@ -59,33 +60,37 @@ static void write_warnings(JsonWriter *json, const Model *model) {
     jsonw_array_end(json);
 }
 
-// The last part of the path: an exported page should not tell where its author keeps files.
-static Str file_name(const Model *model) {
-    Str path = str(model->path);
-    while (str_ends(path, STR("/"))) {
-        path.size--;
+// The scene's colours that a legend explains.
+static void write_legend(JsonWriter *json) {
+    jsonw_array(json, "heatColors");
+    for (unsigned step = 0; step < HEAT_STEPS; step++) {
+        jsonw_uint(json, NULL, hue_color(HUE_HEAT + step, SHADE_FILL));
     }
-    return str_after_last(path, '/');
+    jsonw_array_end(json);
+    jsonw_object(json, "tintColors");
+    jsonw_uint(json, "added", hue_color(HUE_TINT + TINT_ADDED, SHADE_LINE));
+    jsonw_uint(json, "removed", hue_color(HUE_TINT + TINT_REMOVED, SHADE_LINE));
+    jsonw_uint(json, "changed", hue_color(HUE_TINT + TINT_CHANGED, SHADE_LINE));
+    jsonw_object_end(json);
 }
 
 void records_summary(JsonWriter *json, const Model *model, const SceneOptions *options,
-                     const char *theme, bool is_comparison) {
+                     const char *theme) {
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < model->tensor_count; i++) {
         bytes += tensor_byte_size(&model->tensors[i]);
     }
     jsonw_object(json, NULL);
-    jsonw_str(json, "name", file_name(model));
-    jsonw_object(json, "model");
-    describe_model(json, model);
-    jsonw_object_end(json);
+    // An exported page should not tell where its author keeps files.
+    jsonw_text(json, "name", text_copy(json->out->arena, path_base_name(str(model->path))));
     jsonw_uint(json, "tensorCount", model->tensor_count);
     jsonw_uint(json, "tensorBytes", bytes);
-    jsonw_bool(json, "isComparison", is_comparison);
+    jsonw_bool(json, "isComparison", options->tint != NULL);
     jsonw_text(json, "theme", theme);
     write_options(json, options);
     write_graph_list(json, model);
     write_warnings(json, model);
+    write_legend(json);
     jsonw_array(json, "categories");
     for (int category = 0; category < NNL_CATEGORY_COUNT; category++) {
         jsonw_text(json, NULL, nnl_category_name(category));

@@ -5,7 +5,7 @@
 
 // The model without its nodes, and how to show it at first. A NULL theme is the user's own.
 void records_summary(JsonWriter *json, const Model *model, const SceneOptions *options,
-                     const char *theme, bool is_comparison);
+                     const char *theme);
 // One row for each node of each graph.
 void records_layers(JsonWriter *json, const Model *model);
 // Which values each node takes and gives.

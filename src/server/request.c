@@ -4,7 +4,7 @@
 #include <poll.h>
 
 static const Route *const groups[] = {
-    file_routes, model_routes, scene_routes, tensor_routes, window_routes,
+    file_routes, model_routes, scene_routes, tensor_routes, window_routes, change_routes,
 };
 
 const Route *route_find(const char *method, const char *path) {

@@ -44,7 +44,8 @@ typedef struct {
 } Route;
 
 // Each group ends with a zeroed route, and is listed in request.c.
-extern const Route file_routes[], model_routes[], scene_routes[], tensor_routes[], window_routes[];
+extern const Route file_routes[], model_routes[], scene_routes[], tensor_routes[], window_routes[],
+    change_routes[];
 
 const Route *route_find(const char *method, const char *path);
 

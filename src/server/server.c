@@ -53,6 +53,9 @@ Server *server_start(Arena *arena, const ServerOptions *options, Error *error) {
         error_set(error, "cannot start the viewer's server");
         return NULL;
     }
+    if (options->merged) {
+        library_add_merged(site->library, &options->merged->model, options->diff->model);
+    }
     server->url = text_format(arena, "http://%s:%u/%s/", listener->url_host, listener->port,
                               site->gate.token);
     return server;

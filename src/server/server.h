@@ -2,6 +2,7 @@
 // request names.
 #pragma once
 
+#include "analysis/diff/merge.h"
 #include "scene/options.h"
 #include "server/library.h"
 #include "server/listener.h"
@@ -13,11 +14,12 @@ typedef struct {
     void (*log)(const char *pattern, ...) PRINTF_LIKE(1); // for each request; may be NULL
 
     // How each model is shown at first. `lookup` is asked from any thread, for each model.
-    SceneOptions scene;
     OptionLookup lookup;
     const void *lookup_context;
 
-    const void *comparison; // of two models, for the routes that list its changes; or NULL
+    // If set, the merged model is shown from the start, tinted and with its list of changes.
+    const Diff *diff;
+    const Merged *merged;
 } ServerOptions;
 
 typedef struct Server Server;

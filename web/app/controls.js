@@ -1,5 +1,5 @@
-// What floats over the canvas: the zoom buttons and the breadcrumb.
-import { fill, h, icon, iconButton } from '../ui/dom.js';
+// What floats over the canvas: the zoom buttons, the breadcrumb and the legend.
+import { fill, h, icon, iconButton, swatch } from '../ui/dom.js';
 import { zoomCommands } from './commands.js';
 /** @import { App } from './app.js' */
 /** @import { View } from './view.js' */
@@ -53,5 +53,28 @@ export function breadcrumb(app) {
     element.hidden = !app.view?.options.graph;
     fill(element, app.view && crumbs(app.view));
   });
+  return element;
+}
+
+/** @param {View} view */
+function legendOf({ app, scene, summary, options, isTree }) {
+  const colors = app.colorsOf(scene);
+  if (summary.isComparison) {
+    return Object.entries(summary.tintColors).map(([name, color]) =>
+      h('span', swatch(colors[color]), name),
+    );
+  }
+  const title = { parameters: 'Parameters', cost: 'Multiply-accumulates' }[options.color];
+  const scale = h(
+    'span.heat',
+    summary.heatColors.map((color) => swatch(colors[color])),
+  );
+  return title && !isTree ? [h('b', title), 'none', scale, 'most'] : [];
+}
+
+/** What the colours mean, unless they are the categories', which the side panel names. @param {App} app */
+export function legend(app) {
+  const element = h('div.legend.card');
+  app.on(['view', 'scene', 'theme'], () => fill(element, app.view && legendOf(app.view)));
   return element;
 }

@@ -1,4 +1,5 @@
 // Features that add to the page. Each is a folder with one Plugin, listed here.
+import { changesPlugin } from '../changes/plugin.js';
 import { tensorPlugin } from '../tensor/plugin.js';
 /** @import { Subject, TensorRecord } from '../data/records.js' */
 /** @import { Child, ICONS } from '../ui/dom.js' */
@@ -30,4 +31,4 @@ import { tensorPlugin } from '../tensor/plugin.js';
  */
 
 /** An exported page has no server, and runs none of these. @type {Plugin[]} */
-export const plugins = [tensorPlugin];
+export const plugins = [changesPlugin, tensorPlugin];

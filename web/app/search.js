@@ -159,7 +159,7 @@ export class Search {
   #pick(index, isStep) {
     const { view } = this.#app;
     if (view?.hits && this.#layers) {
-      view.goTo(this.#layers.nodeOf(view.hits[index]), { isStep });
+      view.goTo(this.#layers.nodeOf(view.hits[index]), { isStep, centers: true });
     }
     if (!isStep) {
       this.#onLeave();

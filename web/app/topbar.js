@@ -75,10 +75,6 @@ export function topBar(app, files, search, { open, theme, help, inspector }) {
     app.canLayOut && button('plus', open),
     h('div.grow'),
     search,
-    viewMenu,
-    exportMenu,
-    button('theme', theme),
-    button('help', help),
-    panelButton,
+    h('div.tools', viewMenu, exportMenu, button('theme', theme), button('help', help), panelButton),
   );
 }

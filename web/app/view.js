@@ -5,6 +5,7 @@ import { NONE } from '../data/records.js';
 import { trace } from '../data/trace.js';
 import { Camera } from '../graph/camera.js';
 import { emphasizeHits, emphasizeTrace } from '../graph/emphasis.js';
+import { routesOf } from '../graph/routes.js';
 import { Scene } from '../graph/scene.js';
 import { whileBusy } from '../ui/notices.js';
 import { openingPlace, pin, watchedItem } from './place.js';
@@ -12,6 +13,7 @@ import { openingPlace, pin, watchedItem } from './place.js';
 /** @import { Arrangement, ServedSource } from '../data/source.js' */
 /** @import { Direction } from '../data/trace.js' */
 /** @import { Emphasis } from '../graph/emphasis.js' */
+/** @import { Routes } from '../graph/routes.js' */
 /** @import { App, EventName } from './app.js' */
 
 /** @typedef {{graph: number, node: number, text: string} | {tensor: number, text: string}} Badge */
@@ -26,8 +28,8 @@ export class View {
   /** Of a selected value or tensor, to find it again after a reload. */
   selectedName = '';
   selectedBox = NONE;
-  /** @type {Set<number>} */
-  selectedLinks = new Set();
+  /** @type {Routes | null} */
+  selectedRoutes = null;
   /** @type {Emphasis | null} */
   emphasis = null;
   /** @type {Direction | null} */
@@ -37,6 +39,8 @@ export class View {
   /** @type {Map<number, string>} */
   boxBadges = new Map();
 
+  /** Which of the selection's boxes was picked, in this scene. An open loop has three. */
+  #chosenBox = NONE;
   /** @type {Badge[]} */
   #badges = [];
   /** @type {(() => Emphasis) | null} */
@@ -96,6 +100,11 @@ export class View {
     return this.summary.graphs[this.options.graph].isTree;
   }
 
+  /** The first edge that the selection lights, or -1. */
+  get selectedEdge() {
+    return this.selectedRoutes?.findIndex(Boolean) ?? -1;
+  }
+
   layers() {
     return (this.#layers ??= this.source
       .json('layers')
@@ -139,6 +148,7 @@ export class View {
     const item =
       wanted.outline === this.outline && !isAfresh ? (folded ?? watchedItem(this)) : NONE;
     wanted.open = open;
+    this.#chosenBox = NONE;
     Object.assign(this, wanted, { scene: new Scene(buffer) });
     const [oldBox, newBox] = [before.boxOfItem(item), this.scene.boxOfItem(item)];
     if (oldBox === NONE || newBox === NONE) {
@@ -183,17 +193,18 @@ export class View {
       : this.outline.subjectOf(boxItem[box]);
   }
 
-  /** @param {Subject | null} subject @param {{isStep?: boolean, input?: number}} [how] */
-  select(subject, { isStep = false, input = NONE } = {}) {
+  /** @param {Subject | null} subject @param {{isStep?: boolean, input?: number, box?: number}} [how] */
+  select(subject, { isStep = false, input = NONE, box = NONE } = {}) {
     Object.assign(this, { selection: subject, selectedInput: input, isStep, traced: null });
     this.#traceEmphasis = null;
+    this.#chosenBox = box;
     this.#mark();
     this.#emit('selection');
   }
 
   /**
    * Selects it, opens the scopes around it, and brings it into sight.
-   * @param {Subject} subject @param {{isStep?: boolean}} [how]
+   * @param {Subject} subject @param {{isStep?: boolean, centers?: boolean}} [how]
    */
   async goTo(subject, how) {
     if (subject.node !== undefined && this.outline.itemOf(subject) === NONE && this.app.canLayOut) {
@@ -212,14 +223,12 @@ export class View {
       closed.forEach((around) => (open[around] = 1));
       await this.arrange({ open }, closed[0]);
     }
-    const [link] = this.selectedLinks;
-    const { edgeFrom, linkEdges } = this.scene.data;
     const box =
-      this.selectedBox === NONE && link !== undefined
-        ? edgeFrom[linkEdges[link]]
+      this.selectedBox === NONE
+        ? (this.scene.data.edgeFrom[this.selectedEdge] ?? NONE)
         : this.selectedBox;
     if (box !== NONE && this.selection === subject) {
-      this.camera.reveal(this.scene.rect(box));
+      this.camera.reveal(this.scene.rect(box), how?.centers);
     }
   }
 
@@ -227,19 +236,18 @@ export class View {
   #mark() {
     const { scene, outline, selection } = this;
     const { graph, value, tensor } = selection ?? {};
-    if (graph !== undefined && value !== undefined && tensor === undefined) {
-      this.selectedBox = scene.boxOfValue(graph, value);
-      this.selectedLinks = new Set(scene.linksOfValue(graph, value));
-    } else {
-      const box = (this.selectedBox = selection
-        ? scene.boxOfItem(outline.itemOf(selection))
-        : NONE);
-      const edges =
-        box === NONE || this.isTree
-          ? []
-          : [...scene.edgesAt(box, true), ...scene.edgesAt(box, false)];
-      this.selectedLinks = new Set(edges.map((edge) => scene.data.edgeLink[edge]));
-    }
+    const { edgeFrom, edgeTo, edgeLink, linkGraph, linkValue } = scene.data;
+    const isValue = graph !== undefined && value !== undefined && tensor === undefined;
+    const shown = isValue
+      ? scene.boxOfValue(graph, value)
+      : scene.boxOfItem(outline.itemOf(selection ?? {}));
+    const box = (this.selectedBox = this.#chosenBox === NONE ? shown : this.#chosenBox);
+    /** @param {number} edge */
+    const isLit = (edge) =>
+      isValue
+        ? linkValue[edgeLink[edge]] === value && linkGraph[edgeLink[edge]] === graph
+        : edgeFrom[edge] === box || edgeTo[edge] === box;
+    this.selectedRoutes = selection && !this.isTree ? routesOf(scene, isLit) : null;
     this.emphasis = (this.#traceEmphasis ?? this.#hitEmphasis)?.() ?? null;
     this.boxBadges = new Map(
       this.#badges.map((badge) => [scene.boxOfItem(outline.itemOf(badge)), badge.text]),

@@ -19,6 +19,8 @@
  *   nodes: Record<number, NodeRecord>, values: Record<number, ValueRecord>}} GraphRecord
  *
  * @typedef {object} Details Some of a model, by index. The subject's neighbours are only NodeNames.
+ * @property {Cost & {format: string, title: string, version: string, metadata: Attributes}} model
+ *   only with the main graph
  * @property {Record<number, GraphRecord>} graphs
  * @property {Record<number, TensorRecord>} tensors
  *
@@ -30,7 +32,6 @@
  *
  * @typedef {object} Summary
  * @property {string} name
- * @property {Cost & {format: string, title: string, version: string, metadata: Attributes}} model
  * @property {number} tensorCount
  * @property {number} tensorBytes
  * @property {boolean} isComparison
@@ -39,6 +40,8 @@
  * @property {GraphEntry[]} graphs
  * @property {Warning[]} warnings
  * @property {string[]} categories
+ * @property {number[]} heatColors these two index a scene's colours
+ * @property {Record<string, number>} tintColors
  *
  * @typedef {number[][][]} Topology For each graph: a node's inputs, its outputs, the next node's...
  *

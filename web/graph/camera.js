@@ -167,8 +167,8 @@ export class Camera {
     };
   }
 
-  /** Brings a box into sight, large enough to read, unless it is there. @param {Rect} rect */
-  reveal(rect) {
+  /** Brings a box into sight, large enough to read, with the least move unless it `centers`. @param {Rect} rect */
+  reveal(rect, centers = false) {
     const scale = this.target.scale < READABLE_SCALE / 2 ? 1 : this.target.scale;
     // Of a frame that is larger than the screen, the corner with its title.
     const width = Math.min(rect.width, (this.screen.width * 0.8) / scale);
@@ -179,14 +179,14 @@ export class Camera {
       width: width + 2 * MARGIN,
       height: height + 2 * MARGIN,
     };
-    if (scale === this.scale && !this.isFlying && this.shows(roomy)) {
+    if (!centers && scale === this.scale && !this.isFlying && this.shows(roomy)) {
       return;
     }
     const centered = this.centeredOn(rect.x + width / 2, rect.y + height / 2, scale);
     const { x, y } = this.target;
     const isAcross = roomy.x >= x && roomy.x + roomy.width <= x + this.screen.width / scale;
     const isDown = roomy.y >= y && roomy.y + roomy.height <= y + this.screen.height / scale;
-    const keeps = scale === this.target.scale;
+    const keeps = !centers && scale === this.target.scale;
     this.fly({ x: keeps && isAcross ? x : centered.x, y: keeps && isDown ? y : centered.y, scale });
   }
 }

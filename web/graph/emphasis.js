@@ -1,33 +1,27 @@
-// Which boxes and links stay bright during a search or a trace.
+// Which boxes and edges stay bright during a search or a trace.
 import { NONE } from '../data/records.js';
+import { routesOf } from './routes.js';
 /** @import { Outline } from '../data/outline.js' */
 /** @import { Reach } from '../data/trace.js' */
+/** @import { Routes } from './routes.js' */
 /** @import { Scene } from './scene.js' */
 
-/** @typedef {{boxes: Uint8Array, links: Uint8Array}} Emphasis 1 for each that is bright */
-
-/** @param {Scene} scene @returns {Emphasis} */
-function nothing(scene) {
-  return {
-    boxes: new Uint8Array(scene.boxCount),
-    links: new Uint8Array(scene.data.linkValue.length),
-  };
-}
+/** @typedef {{boxes: Uint8Array, routes: Routes | null}} Emphasis 1 for each box that is bright */
 
 /** @param {Scene} scene @param {Outline} outline @param {(graph: number, node: number) => boolean} isHit */
 export function emphasizeHits(scene, outline, isHit) {
   const { itemGraph, itemNode } = outline.data;
-  const emphasis = nothing(scene);
+  const boxes = new Uint8Array(scene.boxCount);
   for (let item = 0; item < outline.count; item++) {
     if (
       scene.boxOfItem(item) !== NONE &&
       itemNode[item] !== NONE &&
       isHit(itemGraph[item], itemNode[item])
     ) {
-      emphasis.boxes[scene.boxOfItem(item)] = 1;
+      boxes[scene.boxOfItem(item)] = 1;
     }
   }
-  return emphasis;
+  return { boxes, routes: null };
 }
 
 /** @param {Scene} scene @param {Outline} outline @param {Map<number, Reach>} reached */
@@ -35,7 +29,7 @@ export function emphasizeTrace(scene, outline, reached) {
   const { itemGraph, itemNode, itemEnd } = outline.data;
   const { boxGraph, boxValue, boxFrame, edgeFrom, edgeTo, edgeLink, linkGraph, linkValue } =
     scene.data;
-  const { boxes, links } = nothing(scene);
+  const boxes = new Uint8Array(scene.boxCount);
   for (let item = 0, wholeUntil = 0; item < outline.count; item++) {
     const reach = reached.get(itemGraph[item]);
     const isReached = reach?.nodes.has(itemNode[item]);
@@ -52,10 +46,11 @@ export function emphasizeTrace(scene, outline, reached) {
       boxes[box] = reach ? Number(reach.values.has(boxValue[box])) : (boxes[boxFrame[box]] ?? 0);
     }
   }
-  edgeLink.forEach((link, edge) => {
-    const isReached = reached.get(linkGraph[link])?.values.has(linkValue[link]);
-    links[link] |=
-      isReached === undefined ? boxes[edgeFrom[edge]] & boxes[edgeTo[edge]] : Number(isReached);
-  });
-  return { boxes, links };
+  /** @param {number} edge */
+  const isLit = (edge) => {
+    const isReached = reached.get(linkGraph[edgeLink[edge]])?.values.has(linkValue[edgeLink[edge]]);
+    // A value's own trace starts on its edges, which then leave a box that is dimmed.
+    return boxes[edgeTo[edge]] > 0 && (isReached ?? boxes[edgeFrom[edge]] > 0);
+  };
+  return { boxes, routes: routesOf(scene, isLit) };
 }

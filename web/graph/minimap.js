@@ -62,7 +62,7 @@ export class Minimap {
     const [across, down] = [width, height].map((side) =>
       Math.max(SHORT_SIDE.least, Math.round(side * scale)),
     );
-    const plain = { ...look, selectedLinks: new Set() };
+    const plain = { ...look, selectedRoutes: null };
     const image = this.#raster.paint(
       view.scene,
       view.scene.whole,

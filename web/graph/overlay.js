@@ -79,12 +79,12 @@ function paintBadges(tags, { camera, scene, boxBadges }) {
 }
 
 /** @param {Tags} tags @param {View} view @param {string[]} colors */
-function paintScopeNames(tags, { camera, scene, outline }, colors) {
-  const { boxItem, boxRect, unit, labelColor, background } = scene.data;
+function paintScopeNames(tags, { camera, scene }, colors) {
+  const { boxRect, unit, labelColor, background } = scene.data;
   for (const frame of scene.search(camera.window).frames) {
     if ((boxRect[4 * frame + 3] / unit) * camera.scale >= LEAST_NAMED_HEIGHT && !tags.isFull) {
       const { x, y, width } = camera.toScreen(scene.rect(frame));
-      const name = outline.label(boxItem[frame]).slice(0, 32);
+      const name = scene.title(frame).slice(0, 32);
       // Beside a frame that is too narrow to hold it.
       const isBeside = width < 120;
       if (y > -TAG_HEIGHT) {

@@ -5,6 +5,7 @@ import { MARK, STEP } from './scene.js';
 import { clipLine, clipped } from './spatial.js';
 /** @import { Camera } from './camera.js' */
 /** @import { Emphasis } from './emphasis.js' */
+/** @import { Routes } from './routes.js' */
 /** @import { Scene } from './scene.js' */
 
 // The least scales at which faces, and the small text on edges, are painted.
@@ -12,7 +13,7 @@ export const FACE_SCALE = 0.3;
 const LABEL_SCALE = 0.5;
 // More boxes and edges than this are left to the raster.
 const MOST_SHAPES = 2000;
-const DIMMED_ALPHA = 0.22;
+const DIMMED_ALPHA = 0.33;
 // Shapes are cut this far outside the screen: a canvas computes in single precision.
 const OVERSHOOT = 64;
 
@@ -21,7 +22,7 @@ const OVERSHOOT = 64;
  * @property {string[]} colors
  * @property {string} accent
  * @property {Emphasis | null} emphasis
- * @property {Set<number>} selectedLinks
+ * @property {Routes | null} selectedRoutes
  */
 
 /** One frame. Its coordinates are the scene's pixels, counted from the camera. */
@@ -141,16 +142,12 @@ class Painting {
     return this.data.stepPoint[2 * step + 1] / this.data.unit - this.top;
   }
 
-  /** Adds an edge's line to the path, and gives the step at which its arrow starts. @param {number} edge */
-  #trace(edge) {
+  /** Adds an edge's line to the path, and gives the step at which its arrow starts. @param {number} edge @param {number} end */
+  #trace(edge, end) {
     const { context } = this;
     const { edgeSteps, stepKind } = this.data;
     let step = edgeSteps[edge];
-    for (
-      let isJoined = false;
-      step < edgeSteps[edge + 1] && stepKind[step] !== STEP.ARROW;
-      step++
-    ) {
+    for (let isJoined = false; step < end && stepKind[step] !== STEP.ARROW; step++) {
       if (stepKind[step] === STEP.MOVE) {
         isJoined = false;
         continue;
@@ -176,10 +173,10 @@ class Painting {
     return step;
   }
 
-  /** @param {number} edge @param {number} alpha @param {boolean} isSelected */
-  edge(edge, alpha, isSelected) {
+  /** @param {number} edge @param {number} end a step @param {number} alpha @param {boolean} isSelected */
+  edge(edge, end, alpha, isSelected) {
     const { context, look, scale } = this;
-    const { pens, edgePen, edgeSteps } = this.data;
+    const { pens, edgePen } = this.data;
     const pen = pens[edgePen[edge]];
     const isDashed = pen.dash * scale > 1;
     context.globalAlpha = alpha;
@@ -188,7 +185,7 @@ class Painting {
       ? Math.max(2, 1.5 / scale)
       : Math.max(pen.width, this.devicePixel * 0.7);
     context.beginPath();
-    const arrow = this.#trace(edge);
+    const arrow = this.#trace(edge, end);
     if (isDashed) {
       context.setLineDash([pen.dash, pen.dash]);
     }
@@ -196,9 +193,9 @@ class Painting {
     if (isDashed) {
       context.setLineDash([]);
     }
-    if (scale >= FACE_SCALE && arrow < edgeSteps[edge + 1]) {
+    if (scale >= FACE_SCALE && arrow < end) {
       context.beginPath();
-      for (let step = arrow; step < edgeSteps[edge + 1]; step++) {
+      for (let step = arrow; step < end; step++) {
         context.lineTo(this.#x(step), this.#y(step));
       }
       context.fill();
@@ -238,33 +235,36 @@ class Painting {
 
 /** @param {Painting} painting @param {ReturnType<Scene['search']>} visible */
 function paintShapes(painting, { frames, edges, boxes }) {
-  const { emphasis, selectedLinks } = painting.look;
-  const { edgeLink } = painting.data;
+  const { emphasis, selectedRoutes } = painting.look;
+  const { edgeLink, edgeSteps, linkEdges } = painting.data;
   const hasFaces = painting.scale >= FACE_SCALE;
-  /** @param {Uint8Array | undefined} bright @param {number} index */
-  const alpha = (bright, index) => (bright && !bright[index] ? DIMMED_ALPHA : 1);
+  /** @param {number | undefined} isBright */
+  const alpha = (isBright) => (emphasis && !isBright ? DIMMED_ALPHA : 1);
 
   frames.forEach((frame) => painting.face(frame, 1, 0, 1));
-  for (const isSelected of [false, true]) {
-    for (const edge of edges) {
-      if (selectedLinks.has(edgeLink[edge]) === isSelected) {
-        painting.edge(edge, isSelected ? 1 : alpha(emphasis?.links, edgeLink[edge]), isSelected);
-      }
-    }
+  edges.forEach((edge) => painting.edge(edge, edgeSteps[edge + 1], alpha(0), false));
+  for (const routes of [emphasis?.routes, selectedRoutes]) {
+    edges.forEach(
+      (edge) => routes?.[edge] && painting.edge(edge, routes[edge], 1, routes === selectedRoutes),
+    );
   }
   if (hasFaces) {
     frames.forEach((frame) => painting.face(frame, 1, 1));
   }
   if (painting.scale >= LABEL_SCALE) {
     for (const link of new Set(edges.map((edge) => edgeLink[edge]))) {
-      painting.label(link, alpha(emphasis?.links, link), selectedLinks.has(link));
+      painting.label(
+        link,
+        alpha(emphasis?.routes?.[linkEdges[link]] || selectedRoutes?.[linkEdges[link]]),
+        Boolean(selectedRoutes?.[linkEdges[link]]),
+      );
     }
   }
   for (const box of boxes) {
     if (hasFaces) {
-      painting.face(box, alpha(emphasis?.boxes, box));
+      painting.face(box, alpha(emphasis?.boxes[box]));
     } else {
-      painting.block(box, alpha(emphasis?.boxes, box));
+      painting.block(box, alpha(emphasis?.boxes[box]));
     }
   }
   painting.flushTexts();

@@ -2,7 +2,7 @@
 // which is too slow for a hundred thousand of them.
 import { STEP } from './scene.js';
 import { clipLine, clipped } from './spatial.js';
-/** @import { Emphasis } from './emphasis.js' */
+/** @import { Look } from './painter.js' */
 /** @import { Rect, Scene } from './scene.js' */
 
 const DIMMED_WEIGHT = 0.2;
@@ -103,11 +103,10 @@ export class Raster {
   /**
    * A part of the scene, stretched to this many pixels. Valid until the next call.
    * @param {Scene} scene @param {Rect} part @param {number} width @param {number} height
-   * @param {{colors: string[], accent: string, emphasis: Emphasis | null, selectedLinks: Set<number>}} look
+   * @param {Look} look
    */
-  paint(scene, part, width, height, { colors, accent, emphasis, selectedLinks }) {
-    const { unit, background, pens, edgePen, edgeLink, boxFace, faceColor, faceMarks, markFill } =
-      scene.data;
+  paint(scene, part, width, height, { colors, accent, emphasis, selectedRoutes }) {
+    const { unit, background, pens, edgePen, boxFace, faceColor, faceMarks, markFill } = scene.data;
     const { full, faint, dimmed } = paletteOf(colors, colors[background]);
     if (this.#pixels.length < width * height) {
       this.#pixels = new Uint32Array(width * height);
@@ -133,8 +132,8 @@ export class Raster {
       this.#edge(scene, edges[i], edgeColors[edgePen[edges[i]]]);
     }
     const accentColor = pixelOf(accent, accent, 1);
-    for (let i = 0; selectedLinks.size > 0 && i < edges.length; i++) {
-      if (selectedLinks.has(edgeLink[edges[i]])) {
+    for (let i = 0; selectedRoutes && i < edges.length; i++) {
+      if (selectedRoutes[edges[i]] > 0) {
         this.#edge(scene, edges[i], accentColor);
       }
     }

@@ -96,6 +96,13 @@ export class Scene {
     return { x: x / unit, y: y / unit, width: width / unit, height: height / unit };
   }
 
+  /** The first text on a box. @param {number} box */
+  title(box) {
+    const { boxFace, faceMarks, markKind, markText, text } = this.data;
+    const mark = markKind.indexOf(MARK.TEXT, faceMarks[boxFace[box]]);
+    return mark >= 0 && mark < faceMarks[boxFace[box] + 1] ? text(markText[mark]) : '';
+  }
+
   /** The box that shows the item, or NONE. @param {number} item */
   boxOfItem(item) {
     return this.data.itemBox[item] ?? NONE;
@@ -166,22 +173,6 @@ export class Scene {
       }
     }
     return nearest;
-  }
-
-  /** The links that carry a value. @param {number} graph @param {number} value */
-  linksOfValue(graph, value) {
-    const { linkGraph, linkValue } = this.data;
-    const found = [];
-    for (
-      let link = linkValue.indexOf(value);
-      link >= 0;
-      link = linkValue.indexOf(value, link + 1)
-    ) {
-      if (linkGraph[link] === graph) {
-        found.push(link);
-      }
-    }
-    return found;
   }
 
   /** The input or output box of a value, or NONE. @param {number} graph @param {number} value */

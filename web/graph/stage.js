@@ -33,7 +33,6 @@ export class Stage {
     this.#hover,
   );
   element = h('div.stage', this.surface, this.#caption, this.#minimap.element);
-  #left = NaN;
   #isRequested = false;
   #hasChanged = true;
   /** @type {Place & {time: number, cost: number}} */
@@ -65,15 +64,14 @@ export class Stage {
     });
   }
 
-  /** Takes the element's size, and says whether it is new. A panel that opens does not move the graph. */
+  /** Takes the element's size, and says whether it is new. The middle stays the middle. */
   #measure() {
     const { screen, view } = this.#app;
-    const { left, width, height } = this.element.getBoundingClientRect();
+    const { width, height } = this.element.getBoundingClientRect();
     if (view && view === this.#announced) {
-      view.camera.x += (left - this.#left || 0) / view.camera.scale;
+      view.camera.x += (screen.width - width) / 2 / view.camera.scale;
     }
     const isNew = width !== screen.width || height !== screen.height;
-    this.#left = left;
     Object.assign(screen, { width, height });
     return isNew;
   }
@@ -107,13 +105,19 @@ export class Stage {
   /** @param {View} view @param {number} x @param {number} y */
   async #tap(view, x, y) {
     const { box, link, input } = this.#pick(view, x, y);
-    const { boxItem, linkGraph, linkValue } = view.scene.data;
+    const { boxItem, boxKind, linkGraph, linkValue } = view.scene.data;
     if (box === NONE) {
       view.select(link === NONE ? null : { graph: linkGraph[link], value: linkValue[link] });
       return;
     }
-    view.select(view.subjectOfBox(box), { input });
-    if (input === NONE && boxItem[box] !== NONE && view.outline.folds(boxItem[box])) {
+    view.select(view.subjectOfBox(box), { input, box });
+    // The head and tail of an open loop are nodes that share the item of their frame.
+    if (
+      input === NONE &&
+      boxKind[box] !== BOX.NODE &&
+      boxItem[box] !== NONE &&
+      view.outline.folds(boxItem[box])
+    ) {
       await view.toggle(boxItem[box]);
     }
   }
@@ -180,12 +184,12 @@ export class Stage {
   }
 
   /** @param {View} view */
-  #look({ scene, emphasis, selectedLinks }) {
+  #look({ scene, emphasis, selectedRoutes }) {
     return {
       colors: this.#app.colorsOf(scene),
       accent: themeColor('accent'),
       emphasis,
-      selectedLinks,
+      selectedRoutes,
     };
   }
 

@@ -62,17 +62,16 @@ async function stepInTree(view, box, dx, dy) {
 
 /** @param {View} view @param {number} dx @param {number} dy one of them is 1 or -1 */
 export async function walk(view, dx, dy) {
-  const { scene, camera, selectedBox, selectedLinks } = view;
-  const { boxKind, edgeFrom, edgeTo, linkEdges } = scene.data;
-  const [link] = selectedLinks;
+  const { scene, camera, selectedBox, selectedEdge } = view;
+  const { boxKind, edgeFrom, edgeTo } = scene.data;
   let next;
   if (selectedBox !== NONE) {
     next =
       boxKind[selectedBox] === BOX.ROW
         ? await stepInTree(view, selectedBox, dx, dy)
         : stepInGraph(view, selectedBox, dx, dy);
-  } else if (link !== undefined) {
-    next = (dx + dy > 0 ? edgeTo : edgeFrom)[linkEdges[link]];
+  } else if (selectedEdge >= 0) {
+    next = (dx + dy > 0 ? edgeTo : edgeFrom)[selectedEdge];
   } else {
     const { x, y, width, height } = camera.window;
     next = view.options.horizontal
@@ -80,7 +79,7 @@ export async function walk(view, dx, dy) {
       : scene.nearestBox(x + width / 2, y, (box) => scene.rect(box).y >= y);
   }
   if (next !== NONE) {
-    view.select(view.subjectOfBox(next), { isStep: true });
+    view.select(view.subjectOfBox(next), { isStep: true, box: next });
     camera.reveal(scene.rect(next));
   }
 }

@@ -44,13 +44,7 @@ function entryList(entries) {
   return entries.length > 0 && h('dl', limited(entries, row, 100));
 }
 
-/** Those with their default values come last, folded. @param {Attributes} [attributes] @param {string[]} [defaults] */
-export function attributeList(attributes = {}, defaults = []) {
-  const isDefault = new Set(defaults);
-  const entries = Object.entries(attributes);
-  const usual = entryList(entries.filter(([name]) => isDefault.has(name)));
-  return [
-    entryList(entries.filter(([name]) => !isDefault.has(name))),
-    usual && h('details.defaults', h('summary', counted(isDefault.size, 'default')), usual),
-  ];
+/** @param {Attributes} [attributes] @param {(name: string) => boolean} [isWanted] */
+export function attributeList(attributes = {}, isWanted = () => true) {
+  return entryList(Object.entries(attributes).filter(([name]) => isWanted(name)));
 }

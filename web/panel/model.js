@@ -19,7 +19,7 @@ const WARNINGS_SHOWN = 3;
 
 /** @param {PageContext} context @param {Details} details @param {number} graph */
 export function modelPage({ view }, details, graph) {
-  const { name, model, graphs, tensorCount, tensorBytes, warnings } = view.summary;
+  const { name, graphs, tensorCount, tensorBytes, warnings } = view.summary;
   const record = details.graphs[graph];
   const { nodeCount, isTree, owner } = graphs[graph];
   /** @param {number} value */
@@ -36,6 +36,7 @@ export function modelPage({ view }, details, graph) {
       ofGraph,
     ];
   }
+  const { model } = details;
   const frozen = model.parameters - model.trainable;
   const nested = graphs.slice(1).reduce((sum, entry) => sum + entry.nodeCount, 0);
   return [

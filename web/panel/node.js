@@ -50,9 +50,8 @@ export function scopePage({ view, signal }, item) {
   const { itemKind, itemCount, itemParameters, itemMacs } = outline.data;
   const kind =
     { [ITEM.RANGE]: 'Run of nodes', [ITEM.BODY]: 'Nested graph' }[itemKind[item]] ?? 'Scope';
-  const path = outline.path(item);
   return [
-    heading(kind, outline.label(item), path === outline.label(item) ? undefined : path),
+    heading(kind, outline.label(item), outline.path(item)),
     figures([
       [isTree ? 'tensors' : 'nodes', grouped(itemCount[item])],
       ...costFigures({ parameters: itemParameters[item], macs: itemMacs[item] }),
@@ -128,6 +127,7 @@ export function nodePage({ view, signal, plugins, subject }, details, graph, ind
       ),
     );
 
+  const defaults = new Set(node.defaults);
   const title = node.caption ?? node.type;
   const kind = record.tree
     ? node.type
@@ -143,7 +143,10 @@ export function nodePage({ view, signal, plugins, subject }, details, graph, ind
       'Nested graphs',
       limited(node.graphs, (body) => bodyLink(view, body)),
     ),
-    section('Attributes', attributeList(node.attributes, node.defaults)),
+    section(
+      'Attributes',
+      attributeList(node.attributes, (name) => !defaults.has(name)),
+    ),
     section('Weights', limited(inputs.filter(isWeight), weightRow)),
     section(
       'Inputs',
@@ -158,5 +161,9 @@ export function nodePage({ view, signal, plugins, subject }, details, graph, ind
       node.partner !== undefined && nodeLink(view, graph, record, node.partner),
     ),
     record.tree && contents(view, item),
+    section(
+      'Attributes at their defaults',
+      attributeList(node.attributes, (name) => defaults.has(name)),
+    ),
   ];
 }

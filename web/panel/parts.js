@@ -21,6 +21,7 @@ export function heading(kind, title, name) {
     h('div.kind', kind),
     h('h2', title),
     name &&
+      name !== title &&
       h('div.name', h('span', name), isSecureContext && iconButton('copy', 'Copy the name', copy)),
   );
 }
@@ -89,10 +90,12 @@ export function limited(items, render, count = 24, first = 0) {
   ];
 }
 
-/** "float32 ?×28×28×1" @param {Pick<ValueRecord, 'type' | 'dtype' | 'shape'>} value */
+/** "float32[?×28×28×1]" @param {Pick<ValueRecord, 'type' | 'dtype' | 'shape'>} value */
 export function typeText({ type, dtype, shape }) {
-  const parts = [dtype !== 'unknown' && dtype, shape ? shapeText(shape) : 'unknown shape'];
-  return type ?? parts.filter(Boolean).join(' ');
+  if (type || (dtype === 'unknown' && !shape)) {
+    return type ?? 'unknown';
+  }
+  return `${dtype === 'unknown' ? '' : dtype}[${shape?.length === 0 ? '' : shapeText(shape)}]`;
 }
 
 /** @param {View} view @param {number} graph @param {GraphRecord} record @param {number} node */

@@ -18,7 +18,7 @@ function scaled(number, units) {
 
 /** "25.6 M" @param {number} number */
 export function rounded(number) {
-  return scaled(number, ['', 'K', 'M', 'G', 'T', 'P']);
+  return scaled(number, ['', 'k', 'M', 'G', 'T', 'P']);
 }
 
 /** "102 MB" @param {number} bytes */

@@ -263,7 +263,9 @@ const Merged *diff_merge(Arena *arena, const Diff *diff) {
     merged->tensors = place_tensors(&merger, diff);
     merged->fates = merger.fates.items;
     merged->model = *after;
-    merged->model.path = text_format(arena, "%s → %s", before->path, after->path);
+    merged->model.path =
+        text_format(arena, "%.*s → %.*s", STR_ARG(path_base_name(str(before->path))),
+                    STR_ARG(path_base_name(str(after->path))));
     merged->model.graphs = merger.graphs.items;
     merged->model.graph_count = (uint32_t)merger.graphs.count;
     merged->model.tensors = merger.tensors.items;

@@ -98,13 +98,13 @@ static bool read_and_prepare(void *context, Error *error) {
         return fail(error, "run the comparison again");
     }
     reading->snapshot = open_origin(origin, error);
-    if (!reading->snapshot) {
+    const LibraryOptions *options = &document->library->options;
+    if (!reading->snapshot || !options->accept(reading->snapshot, options->context, error)) {
         return false;
     }
     if (!document->snapshot) {
         publish(document, STAGE_PREPARING, NULL, "");
     }
-    const LibraryOptions *options = &document->library->options;
     options->prepare(reading->snapshot, options->context);
     return true;
 }

@@ -8,7 +8,9 @@ typedef struct Library Library;
 
 typedef struct {
     bool watch; // look for changes, rather than noticing them when values are read
-    // Work on a model that has just been read, to have it done when the page asks. Under a guard.
+    // Both run under a guard, on a model that has just been read. The first is quick, and may
+    // refuse it; the second does work that the page will ask for.
+    bool (*accept)(const Snapshot *snapshot, const void *context, Error *error);
     void (*prepare)(Snapshot *snapshot, const void *context);
     const void *context;
 } LibraryOptions;

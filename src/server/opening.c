@@ -20,18 +20,25 @@ static Tint tint_of_fate(void *merged, uint32_t graph, uint32_t node) {
     return tints[((const Merged *)merged)->fates[graph][node]];
 }
 
+bool opening_options(SceneOptions *options, const Model *model, const ServerOptions *server,
+                     Error *error) {
+    *options = (SceneOptions){0};
+    if (server->merged && model == &server->merged->model) {
+        options->tint = tint_of_fate;
+        options->tint_context = (void *)server->merged;
+    }
+    return scene_options_read(options, model, server->lookup, server->lookup_context, error) ||
+           fail(error, "%s: %s", model->path, error->message);
+}
+
 static void *derive_opening(Arena *arena, Snapshot *snapshot, uint32_t key, const void *context) {
     (void)key;
     const ServerOptions *server = context;
     const Model *model = snapshot_model(snapshot);
-    SceneOptions options = {0};
-    if (server->merged && model == &server->merged->model) {
-        options.tint = tint_of_fate;
-        options.tint_context = (void *)server->merged;
-    }
+    SceneOptions options;
     Error error;
-    if (!scene_options_read(&options, model, server->lookup, server->lookup_context, &error)) {
-        bail("%s: %s", model->path, error.message);
+    if (!opening_options(&options, model, server, &error)) {
+        bail("%s", error.message);
     }
     const Outline *outline = outline_of(snapshot, options.graph);
     Out summary = out_to_memory(arena), items = summary, scene = summary;

@@ -9,7 +9,9 @@ typedef struct {
     Str summary, outline, scene; // the replies of those routes
 } Opening;
 
-// Bails if the options do not suit the model.
+// Fails if the command line does not suit the model, and then opening_of bails.
+NODISCARD bool opening_options(SceneOptions *options, const Model *model,
+                               const ServerOptions *server, Error *error);
 const Opening *opening_of(Snapshot *snapshot, const ServerOptions *options);
 
 // Built once for each graph.

@@ -38,6 +38,7 @@ static void write_graph_list(JsonWriter *json, const Model *model) {
         jsonw_text(json, "name", graph->name);
         jsonw_bool(json, "isTree", graph->is_tree);
         jsonw_uint(json, "nodeCount", graph->node_count);
+        jsonw_uint(json, "valueCount", graph->value_count);
         if (owners[g].is_owned) {
             jsonw_object(json, "owner");
             jsonw_uint(json, "graph", owners[g].graph);

@@ -15,6 +15,10 @@ struct Server {
     const char *url;
 };
 
+static bool accept_model(const Snapshot *snapshot, const void *options, Error *error) {
+    return opening_options(&(SceneOptions){0}, snapshot_model(snapshot), options, error);
+}
+
 static void prepare(Snapshot *snapshot, const void *options) {
     opening_of(snapshot, options);
 }
@@ -33,7 +37,8 @@ Server *server_start(Arena *arena, const ServerOptions *options, Error *error) {
     Listener *listener = &server->listener;
     site->options = *options;
     site->policy = page_policy(arena, true);
-    site->library = library_new(arena, (LibraryOptions){options->watch, prepare, &site->options});
+    site->library =
+        library_new(arena, (LibraryOptions){options->watch, accept_model, prepare, &site->options});
     arena_defer(arena, server_stop, server);
     if (!listener_open(listener, options->host, options->port, error)) {
         return NULL;

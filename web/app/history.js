@@ -3,6 +3,7 @@ import { queryText } from '../data/http.js';
 /** @import { Subject } from '../data/records.js' */
 /** @import { App } from './app.js' */
 /** @import { Files } from './files.js' */
+/** @import { View } from './view.js' */
 
 /** @returns {Subject & {file?: number, in?: number}} */
 function readAddress() {
@@ -11,6 +12,20 @@ function readAddress() {
     ([name, text]) => /^(file|in|graph|node|value|tensor|item)$/.test(name) && /^\d+$/.test(text),
   );
   return Object.fromEntries(known.map(([name, text]) => [name, Number(text)]));
+}
+
+/** An address may be from another version of the file. @param {View} view @param {Subject} subject */
+function exists({ summary, outline }, { graph, node, value, tensor, item }) {
+  const entry = summary.graphs[graph ?? -1];
+  /** @type {[number | undefined, number | undefined][]} */
+  const indexes = [
+    [node, entry?.nodeCount],
+    [value, entry?.valueCount],
+    [tensor, summary.tensorCount],
+    [item, outline.count],
+  ];
+  const given = indexes.filter(([index]) => index !== undefined);
+  return given.length > 0 && given.every(([index = 0, count = 0]) => index < count);
 }
 
 /** @param {App} app @param {Files} files */
@@ -55,10 +70,7 @@ export function keepHistory(app, files) {
       if (graph !== view.options.graph && graph < view.summary.graphs.length && app.canLayOut) {
         await view.showGraph(graph);
       }
-      const isValid =
-        (subject.node ?? subject.value ?? subject.tensor) !== undefined ||
-        (subject.item ?? Infinity) < view.outline.count;
-      if (isValid) {
+      if (exists(view, subject)) {
         await view.goTo(subject);
       } else if (view.selection) {
         view.select(null);

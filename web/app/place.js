@@ -21,6 +21,21 @@ export function watchedItem({ scene, camera, selectedBox }) {
 }
 
 /**
+ * The box that shows an item. An open run of nodes may have no frame, and then its first box does.
+ * @param {Pick<View, 'scene' | 'outline' | 'open'>} view @param {number} item
+ */
+export function boxShowing({ scene, outline, open }, item) {
+  let at = item;
+  const isBare = () =>
+    outline.ancestors(at).every((around) => open[around]) &&
+    scene.data.boxItem[scene.boxOfItem(at)] !== at;
+  while (at !== NONE && open[at] && outline.folds(at) && isBare()) {
+    at++;
+  }
+  return scene.boxOfItem(at);
+}
+
+/**
  * Moves the camera so that a box of the new scene is on the screen where one of the old was.
  * @param {Camera} camera
  * @param {Scene} before @param {number} oldBox

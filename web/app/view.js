@@ -8,7 +8,7 @@ import { emphasizeHits, emphasizeTrace } from '../graph/emphasis.js';
 import { routesOf } from '../graph/routes.js';
 import { Scene } from '../graph/scene.js';
 import { whileBusy } from '../ui/notices.js';
-import { openingPlace, pin, watchedItem } from './place.js';
+import { boxShowing, openingPlace, pin, watchedItem } from './place.js';
 /** @import { Options, Subject, Summary, Topology } from '../data/records.js' */
 /** @import { Arrangement, ServedSource } from '../data/source.js' */
 /** @import { Direction } from '../data/trace.js' */
@@ -147,10 +147,11 @@ export class View {
     const isAfresh = folded === undefined && this.camera.shows(before.whole);
     const item =
       wanted.outline === this.outline && !isAfresh ? (folded ?? watchedItem(this)) : NONE;
+    const oldBox = boxShowing(this, item);
     wanted.open = open;
     this.#chosenBox = NONE;
     Object.assign(this, wanted, { scene: new Scene(buffer) });
-    const [oldBox, newBox] = [before.boxOfItem(item), this.scene.boxOfItem(item)];
+    const newBox = boxShowing(this, item);
     if (oldBox === NONE || newBox === NONE) {
       this.camera.jump(openingPlace(this));
     } else {
@@ -240,7 +241,7 @@ export class View {
     const isValue = graph !== undefined && value !== undefined && tensor === undefined;
     const shown = isValue
       ? scene.boxOfValue(graph, value)
-      : scene.boxOfItem(outline.itemOf(selection ?? {}));
+      : boxShowing(this, outline.itemOf(selection ?? {}));
     const box = (this.selectedBox = this.#chosenBox === NONE ? shown : this.#chosenBox);
     /** @param {number} edge */
     const isLit = (edge) =>

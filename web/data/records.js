@@ -25,7 +25,7 @@
  * @property {Record<number, TensorRecord>} tensors
  *
  * @typedef {{kind: string, message: string, graph?: number, node?: number, tensor?: number}} Warning
- * @typedef {{name: string, isTree: boolean, nodeCount: number,
+ * @typedef {{name: string, isTree: boolean, nodeCount: number, valueCount: number,
  *   owner?: {graph: number, node: number, name: string}}} GraphEntry
  * @typedef {{graph: number, names: boolean, attributes: boolean, 'no-weights': boolean,
  *   'no-shapes': boolean, constants: boolean, horizontal: boolean, color: string}} Options

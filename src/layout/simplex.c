@@ -150,7 +150,8 @@ static bool wants_to_move(const Solver *solver, uint32_t v) {
 static void enqueue(Solver *solver, uint32_t v) {
     if (!solver->variables[v].is_queued && wants_to_move(solver, v)) {
         solver->variables[v].is_queued = true;
-        solver->pending[(solver->pending_first + solver->pending_count++) % solver->count] = v;
+        uint32_t at = solver->pending_first + solver->pending_count++;
+        solver->pending[at < solver->count ? at : at - solver->count] = v;
     }
 }
 

@@ -2,10 +2,14 @@
 
 import json
 import os
+import pickle
+import re
 import unittest
 
+import h5py
 import numpy as np
 
+from support import FIXTURES
 from weights_support import WeightsTest, sample
 
 
@@ -54,6 +58,30 @@ class Check(WeightsTest):
         path = self.model({"w": sample("f4", (4, 5))}, as_weights=True)
         path.write_text(path.read_text().replace('from-layer="0"', 'from-layer="99"'))
         self.assertIn(("error", "dangling"), self.findings(path, status=1))
+
+    def test_weights_that_contradict_the_configuration(self):
+        model = (FIXTURES / "keras" / "cnn.h5").read_bytes()
+        changed = self.write("cnn.h5", re.sub(rb'("units": \d*)\d', rb"\g<1>7", model))
+        self.assertEqual(self.findings(FIXTURES / "keras" / "cnn.h5", status=0), [])
+        self.assertIn(("error", "mismatch"), self.findings(changed, status=1))
+
+    def test_code_in_a_pickle(self):
+        path = self.write("model.pkl", pickle.dumps({"w": sample("f4", 3), "hook": os.getcwd}))
+        self.assertEqual(self.findings(path, status=1), [("error", "runs-code")])
+        self.findings(path, "--ignore", "runs-code", status=0)
+
+    def test_damaged_chunk(self):
+        path = self.tmp / "weights.h5"
+        with h5py.File(path, "w") as file:
+            dataset = file.create_dataset("w", data=sample("f4", 4000), compression="gzip")
+            middle = dataset.id.get_chunk_info(0).byte_offset + 100
+        with open(path, "r+b") as file:
+            file.seek(middle)
+            file.write(bytes(100))
+        self.assertIn(("error", "missing-data"), self.findings(path, status=1))
+        self.assertIn("unreadable", self.listed(path, "--stats")["w"])
+        self.nnlens("extract", path, "-o", self.tmp / "out.npz", status=2)
+        self.assertFalse((self.tmp / "out.npz").exists())
 
     def test_every_file_is_checked_and_the_worst_counts(self):
         paths = [self.tmp / "gone.xml", self.model({"w": spoiled(np.nan)}, "bad"),

@@ -84,6 +84,28 @@ class Extract(WeightsTest):
         self.assertEqual(list(arrays), ["w"])
         self.assertIn("'words' is left out", notes)
 
+    def test_complex_and_foreign_layouts(self):
+        waves = (sample("f8", (3, 4)) + 1j).astype("c16")
+        tensors = {"c8": waves.astype("c8"), "c16": waves, "big": sample("f4", (9, 5)).astype(">f4"),
+                   "columns": np.asfortranarray(sample("i2", (700, 900)))}
+        np.savez(self.tmp / "in.npz", **tensors)
+        arrays = self.extract(self.tmp / "in.npz", ".npz")[0]
+        for name, array in tensors.items():
+            self.assert_same(arrays[name], array.astype(array.dtype.newbyteorder("<")))
+        arrays, notes = self.extract(self.tmp / "in.npz", ".safetensors")
+        self.assert_same(arrays["c16"], np.stack([waves.real, waves.imag], -1))
+        self.assertIn("has no complex128", notes)
+
+    def test_scaled_integers_are_dequantized(self):
+        quantization = {"dtype": "uint8", "scale": 0.1, "min": -3}
+        weight = {"name": "w", "shape": [256], "dtype": "float32", "quantization": quantization}
+        self.write("shard", bytes(range(256)))
+        manifest = self.write("weights_manifest.json",
+                              json.dumps([{"paths": ["shard"], "weights": [weight]}]))
+        array, notes = self.extract(manifest, ".npy")
+        self.assert_same(array, (np.arange(256) * 0.1 - 3).astype("f4"))
+        self.assertIn("dequantized to float32", notes)
+
     def test_names_become_distinct_and_safe(self):
         names = ["w", "w", "", "", "__metadata__", "../../up", "__/__/up", "n" * 70000]
         model = self.model([(name, np.array([i], "i4")) for i, name in enumerate(names)])

@@ -22,7 +22,10 @@ export function heatMap({ data, cursor, showValue }) {
 
   /** @param {Region} region @param {number[]} block @param {number[]} middle @param {number[]} room in cells */
   function zoomIn({ start, counts }, block, middle, room) {
-    const narrowed = counts.map((count, side) => (block[side] > 1 ? Math.max(Math.ceil(count / ZOOM), room[side] >> 1) : count));
+    // The last step goes further, so that single values are large enough to point at.
+    const narrowed = counts.map((count, side) =>
+      block[side] > 2 * ZOOM ? Math.ceil(count / ZOOM) : block[side] > 1 ? room[side] >> 1 : count,
+    );
     const corner = narrowed.map((count, side) => clamp(middle[side] - (count >> 1), start[side], start[side] + counts[side] - count));
     zooms.push({ start: corner, counts: narrowed });
     update();

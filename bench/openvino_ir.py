@@ -9,12 +9,19 @@ import argparse
 import os
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from containers import megabytes, seconds
+from containers import best, megabytes
 
 SIZES = (1_000, 10_000, 30_000, 100_000)
 LARGEST_FOR_NETRON = 30_000
+
+
+def seconds(command: list[str], runs: int) -> float:
+    """Without the warning that there is no .bin."""
+    return best(partial(subprocess.run, command, stdout=subprocess.DEVNULL,
+                        stderr=subprocess.DEVNULL, check=True), runs)
 
 
 def main() -> None:
@@ -30,10 +37,8 @@ def main() -> None:
         for size in SIZES:
             subprocess.run([arguments.tools / "make-llm-ir", str(size), path], check=True,
                            stdout=subprocess.DEVNULL)
-            with open(path.with_suffix(".bin"), "wb") as weights:
-                weights.truncate(size * 300_000 + 200_000_000)  # sparse, and long enough
             info = [arguments.nnlens, "info", str(path)]
-            ours, memory = seconds(info), megabytes(info)
+            ours, memory = seconds(info, 10), megabytes(info)
             peer = "| | |"
             if "NETRON_DIR" in os.environ and size <= LARGEST_FOR_NETRON:
                 theirs = seconds([str(arguments.tools / "netron-dump.mjs"), "open", str(path)], 3)

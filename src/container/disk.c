@@ -45,6 +45,12 @@ static void unmap(void *resource) {
     }
 }
 
+void file_release_pages(const File *file) {
+    if (file->stamp && file->stamp->mapping.size > 0) {
+        madvise((void *)file->stamp->mapping.data, file->stamp->mapping.size, MADV_DONTNEED);
+    }
+}
+
 static bool map_descriptor(int descriptor, struct stat *status, Str *mapping, Error *error) {
     if (descriptor < 0 || fstat(descriptor, status) != 0) {
         return fail(error, "cannot be read: %s", strerror(errno));

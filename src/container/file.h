@@ -33,6 +33,11 @@ File *file_inside(File *outer, Str bytes);
 // again.
 bool file_is_mapped(const File *file);
 
+// Unmaps the pages that reading has brought in; they come back when they are next touched. The
+// kernel maps up to 2 MB around each byte that is read, so a reader that hops from header to header
+// through a large file calls this now and then.
+void file_release_pages(const File *file);
+
 // The last part of the name, and that without its extension.
 Str file_base_name(const File *file);
 Str file_stem(const File *file);

@@ -9,10 +9,22 @@ Scope *scope_new(Onnx *onnx, Str name, int64_t opset) {
     return scope;
 }
 
+#define RELEASE_BYTES (8 << 20)
+
+static void arrive_at(Onnx *onnx, const PbMessage *message) {
+    if (message->at > onnx->released_at + RELEASE_BYTES ||
+        message->at + RELEASE_BYTES < onnx->released_at) {
+        file_release_pages(onnx->file);
+        onnx->released_at = message->at;
+    }
+}
+
 // ---- Names ----
 
 static ValueDraft *define(Scope *scope, Str name, ValueDraft *value) {
-    void **slot = map_slot(scope->onnx->scratch, &scope->values, name);
+    Str key =
+        str_is(name, value->name) ? str(value->name) : name; // away from the file, if it can be
+    void **slot = map_slot(scope->onnx->scratch, &scope->values, key);
     if (*slot) {
         builder_warn(scope->onnx->builder, NNL_MISMATCH, "'%.*s' is defined more than once",
                      STR_ARG(name));
@@ -187,6 +199,7 @@ static void connect_node(NodeDraft *node) {
     NodeInfo *info = node_info(node);
     Onnx *onnx = info->scope->onnx;
     PbMessage message = info->message;
+    arrive_at(onnx, &message);
     for (PbField field; pb_next(&message, &field);) {
         if (pb_is(&field, 1, "input")) {
             Str name = pb_bytes(&field);
@@ -260,7 +273,7 @@ void scope_read_graph(Scope *scope, PbMessage message) {
     Messages outputs = {0};
     Messages infos = {0};
     Notes notes = {0};
-    for (PbField field; pb_next(&message, &field);) {
+    for (PbField field; pb_next(&message, &field); arrive_at(onnx, &message)) {
         if (pb_is(&field, 1, "node")) {
             if (!field.cut) {
                 declare_node(scope, pb_message(&field));

@@ -13,6 +13,7 @@ typedef struct {
     Arena *scratch;
     File *file;
     const Protobuf *source;
+    size_t released_at; // where it was being read when its pages were last released
     OperatorIndex standard, classical, training, runtime; // by domain
     Map functions;                                        // by function_key
     VEC(Function *) function_list;

@@ -13,7 +13,7 @@ import { ExportSource } from './data/source.js';
 import { Dock } from './dock/dock.js';
 import { Stage } from './graph/stage.js';
 import { Inspector } from './panel/inspector.js';
-import { fill, h } from './ui/dom.js';
+import { fill, h, setFavicon } from './ui/dom.js';
 import { notices, report } from './ui/notices.js';
 
 const app = new App();
@@ -83,6 +83,7 @@ addEventListener('unhandledrejection', (event) => {
   report(event.reason);
 });
 keepHistory(app, files);
+setFavicon();
 // For scripts and the browser's console.
 Object.assign(window, { nnlens: app });
 

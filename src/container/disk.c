@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -231,6 +232,30 @@ FilesState disk_state(const FileSet *set) {
         }
     }
     return state;
+}
+
+// A lease for reading is refused while there is a writer. One who opens the file while it
+// is held causes a signal, so that is made one which is ignored.
+static bool has_writer(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    bool is_refused = fcntl(descriptor, F_SETSIG, SIGURG) == 0 &&
+                      fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+    fcntl(descriptor, F_SETLEASE, F_UNLCK);
+    close(descriptor);
+    return is_refused;
+}
+
+bool disk_has_writer(const FileSet *set) {
+    for (size_t i = 0; i < set->stamps.count; i++) {
+        const Stamp *stamp = set->stamps.items[i];
+        if (stamp->used && stamp->exists && has_writer(stamp->path)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool disk_uses(const FileSet *set, const char *path) {

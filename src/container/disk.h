@@ -14,5 +14,8 @@ typedef enum {
 } FilesState;
 
 FilesState disk_state(const FileSet *set);
+// Whether some program has one of the files open for writing. The kernel tells that only to a
+// file's owner, and on a local disk; elsewhere this is false.
+bool disk_has_writer(const FileSet *set);
 // Whether the file at `path` is one of the set's, under any name.
 bool disk_uses(const FileSet *set, const char *path);

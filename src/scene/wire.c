@@ -284,6 +284,7 @@ void wire_outline(Out *out, const Outline *outline, const bool *open) {
     BYTES(message, "itemKind", count, items[i].kind);
     BYTES(message, "itemCategory", count, items[i].category);
     BYTES(message, "itemWarned", count, items[i].warned);
+    BYTES(message, "itemPartial", count, items[i].parameters_partial | items[i].macs_partial << 1);
     BYTES(message, "itemOpen", count, open[i]);
     INDEXES(message, "itemLabel", count, string_index(message, items[i].label));
     INDEXES(message, "itemParent", count, items[i].parent);

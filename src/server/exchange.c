@@ -98,9 +98,10 @@ static enum MHD_Result send_reply(Exchange *exchange) {
         return send_message(site, request->connection, exchange->status, exchange->error.message);
     }
     struct MHD_Response *response =
-        request->stream ? MHD_create_response_from_callback(request->stream->size, STREAM_PIECE,
-                                                            read_stream, request, NULL)
-                        : response_of(out_str(request->out));
+        request->stream
+            ? MHD_create_response_from_callback(request->stream->size, STREAM_PIECE, read_stream,
+                                                request, NULL)
+            : response_of(request->finished.data ? request->finished : out_str(request->out));
     if (response && request->filename && !name_attachment(response, request->filename)) {
         MHD_destroy_response(response);
         return MHD_NO;

@@ -104,6 +104,11 @@ static bool read_and_prepare(void *context, Error *error) {
     }
     if (!document->snapshot) {
         publish(document, STAGE_PREPARING, NULL, "");
+    } else if (snapshot_has_writer(reading->snapshot)) {
+        return fail(error, "a program still has it open for writing");
+    } else {
+        // A writer that cannot be seen gets the time to show itself by another change.
+        usleep(WATCH_MILLISECONDS * 1000);
     }
     options->prepare(reading->snapshot, options->context);
     return true;

@@ -19,9 +19,10 @@ typedef struct {
     Str body;
     Upload *upload; // in place of the body, for ROUTE_UPLOAD
 
-    // The reply is what the route writes to `out` or `json`, unless it sets `stream`.
+    // The reply is what the route writes to `out` or `json`, unless it sets one of the next two.
     Out *out;
     JsonWriter *json;
+    Str finished;         // bytes in memory that last as long as the request
     const Blob *stream;   // read piece by piece as the client takes it
     const char *type;     // TYPE_JSON at first
     const char *filename; // if set, the browser saves the reply

@@ -7,7 +7,7 @@
 
 static bool answer_summary(Request *request, Error *error) {
     (void)error;
-    out_bytes(request->out, opening_of(request->snapshot, request->options)->summary);
+    request->finished = opening_of(request->snapshot, request->options)->summary;
     return true;
 }
 

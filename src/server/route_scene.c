@@ -37,8 +37,7 @@ static bool read_view(Request *request, View *view, Error *error) {
 }
 
 static bool send_kept(Request *request, Str bytes) {
-    Blob blob = blob_of(bytes);
-    request->stream = arena_copy(request->arena, &blob, 1, sizeof blob);
+    request->finished = bytes;
     request->type = TYPE_BYTES;
     return true;
 }

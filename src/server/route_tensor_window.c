@@ -42,9 +42,7 @@ static const Tensor *read_window(const Request *request, uint64_t most, Window *
 
 static double *reply_with_numbers(Request *request, size_t count) {
     double *numbers = NEW_ARRAY(request->arena, double, count);
-    Blob *reply = NEW(request->arena, Blob);
-    *reply = blob_of((Str){(const char *)numbers, count * sizeof *numbers});
-    request->stream = reply;
+    request->finished = (Str){(const char *)numbers, count * sizeof *numbers};
     request->type = TYPE_BYTES;
     return numbers;
 }

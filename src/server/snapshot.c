@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "api/owner.h"
+
 typedef struct Derived {
     Snapshot *snapshot;
     Derive derive;
@@ -118,6 +120,10 @@ bool snapshot_changed(const Snapshot *snapshot) {
     const Model *const *sources = snapshot->sources;
     return sources[0] ? nnl_changed(sources[0]) || nnl_changed(sources[1])
                       : nnl_changed(snapshot->model);
+}
+
+bool snapshot_has_writer(const Snapshot *snapshot) {
+    return disk_has_writer(snapshot->model->owner->files);
 }
 
 static Derived *find_or_add(Snapshot *snapshot, Derive derive, uint32_t key) {

@@ -19,6 +19,8 @@ void snapshot_release(Snapshot *snapshot);
 const Model *snapshot_model(const Snapshot *snapshot);
 // Whether a file that its values lie in has changed.
 bool snapshot_changed(const Snapshot *snapshot);
+// Whether its files are known to be half written. Not for a borrowed model.
+bool snapshot_has_writer(const Snapshot *snapshot);
 
 // What `derive` makes is computed once for each key, and kept in an arena of its own that is freed
 // before the model closes. Other threads that ask for it meanwhile wait. Bails if `derive` does.

@@ -7,6 +7,7 @@ import {
   drawn,
   fixture,
   kerasJson,
+  nnlens,
   panelShows,
   press,
   property,
@@ -37,7 +38,7 @@ function pixelAt(page, x, y) {
 }
 
 browserTests('inspecting', {
-  async 'a click on a convolution shows its attributes and its kernel'(session) {
+  async 'a click on a convolution shows its attributes and the values of its kernel'(session) {
     const page = await session.view(CNN);
     await panelShows(page, 'Keras');
     await clickBox(page, 'conv');
@@ -49,6 +50,11 @@ browserTests('inspecting', {
     await panelShows(page, 'Tensor');
     assert.equal(await property(page, 'shape'), '3×3×1×4');
     assert.equal(await property(page, 'elements'), '36');
+    await page.getByRole('button', { name: 'Exact' }).click();
+    const { tensors } = JSON.parse(nnlens('dump', '--stats', CNN));
+    const { head } = tensors.find(({ name }) => name.endsWith('conv/kernel'));
+    const first = await page.locator('.value-grid td', { hasText: /\d/ }).first().textContent();
+    assert.equal(Math.fround(Number(first)), Math.fround(head[0]));
   },
 
   async 'boxes are painted in the colours of the theme'(session) {

@@ -199,6 +199,17 @@ class Refusing(ServerTest):
         ranged = self.viewer.ask("scene?model=0", headers={"Range": "bytes=99999999999-1"})
         self.assertEqual(ranged.body, self.viewer.ask("scene?model=0").body)
 
+    def test_absurd_ranges_of_values(self):
+        huge = 2 ** 64 - 2
+        for route in ["texts", "numbers", "blocks"]:
+            start = f"{route}?model=0&tensor=0&height=1&width=1&"
+            self.assertEqual(self.viewer.ask(start + "first=0&sizes=2,2&strides=2,1").status, 200)
+            for window in [f"first={huge}&sizes=1,1&strides=1,1", "first=-1&sizes=1,1&strides=1,1",
+                           f"first=0&sizes={huge},{huge}&strides=1,1",
+                           f"first=1&sizes=2,2&strides={huge},{huge}", "first=0&sizes=2&strides="]:
+                with self.subTest(start + window):
+                    self.assertEqual(self.viewer.ask(start + window).status, 400)
+
     def test_bodies_that_are_too_large_before_they_are_sent(self):
         for route in ["files?name=a", "scene?model=0"]:
             headers = {"Content-Length": str(1 << 60)}
@@ -253,6 +264,7 @@ class Sharing(ServerTest):
         requests = [("scene?model=0", "GET"), ("scene?model=0&names=1", "POST"),
                     ("outline?model=0", "POST"), ("layers?model=0", "GET"),
                     ("search?model=0&query=/conv/", "GET"), ("topology?model=0", "GET"),
+                    ("profile?model=0&tensor=0", "GET"), ("npy?model=0&tensor=0", "GET"),
                     ("details?model=0&graph=0&node=1", "GET"),
                     ("picture?model=0&format=svg", "POST"), ("picture?model=0&format=html", "POST")]
 
@@ -282,12 +294,53 @@ class Changing(ServerTest):
         self.assertEqual(self.count(viewer, viewer.file()), 7)
         self.assertEqual(viewer.ask(f"summary?model={first['model']}").status, 409)
 
+    def values(self, viewer, model):
+        """The distinct values among some from all over the tensor; None if they are refused."""
+        reply = viewer.ask(f"numbers?model={model}&tensor=0&first=0&sizes=3000&strides=100")
+        return set(memoryview(reply.body).cast("d")) if reply.status == 200 else None
+
+    def test_values_of_a_file_that_was_cut_short_are_refused(self):
+        path = self.write("w.safetensors", weights(1))
+        viewer = self.start(path)
+        model = viewer.file()["model"]
+        self.assertEqual(self.values(viewer, model), {1})
+        os.truncate(path, 0)
+        self.assertEqual(viewer.ask(f"profile?model={model}&tensor=0").status, 409)
+        self.write("new", weights(2)).replace(path)
+        self.assertEqual(self.values(viewer, viewer.file()["model"]), {2})
+
+    def test_values_are_never_mixed_while_a_checkpoint_is_overwritten(self):
+        path = self.write("w.safetensors", weights(1))
+        viewer = self.start(path)
+        viewer.file()
+        last = 8
+
+        def read():
+            seen = []
+            while {last} not in seen[-1:]:
+                seen.append(self.values(viewer, viewer.json("files")["files"][0]["model"]))
+            return [values for values in seen if values is not None]
+
+        with ThreadPoolExecutor(3) as pool:
+            readers = [pool.submit(read) for _ in range(3)]
+            for value in range(2, last + 1):
+                content = weights(value)
+                # Over the old bytes, or after cutting them away; and with a long stall half way.
+                with path.open("r+b" if value % 2 else "wb", buffering=0) as file:
+                    file.write(content[:len(content) // 2])
+                    time.sleep(0.4 if value < 5 else 0.01)
+                    file.write(content[len(content) // 2:])
+                time.sleep(0.2)
+            for reader in readers:
+                self.assertEqual([values for values in reader.result() if len(values) > 1], [])
+
     def test_the_graph_outlives_a_removed_file_which_may_come_back(self):
         path = self.write("w.safetensors", weights(1, 5))
         viewer = self.start(path)
         first = viewer.file()
         path.unlink()
         self.assertEqual(self.count(viewer, first), 5)
+        self.assertEqual(viewer.ask(f"scene?model={first['model']}").status, 200)
         wait_until(lambda: viewer.file("changed")["error"])
         self.write("new", weights(2, 7)).replace(path)
         self.assertEqual(self.count(viewer, viewer.file()), 7)

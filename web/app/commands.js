@@ -26,7 +26,13 @@ const ARROWS = [
 
 /** @param {View} view @param {number} factor */
 function zoomBy({ camera, scene }, factor) {
-  camera.fly(camera.zoomed(factor, camera.screen.width / 2, camera.screen.height / 2, scene.whole));
+  const place = camera.zoomed(
+    factor,
+    camera.screen.width / 2,
+    camera.screen.height / 2,
+    scene.whole,
+  );
+  camera.fly(factor < 1 ? camera.snug(place, scene.whole) : place);
 }
 
 /** @param {View} view @returns {Command[]} */

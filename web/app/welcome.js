@@ -6,7 +6,7 @@ import { baseName } from '../ui/format.js';
 /** @import { Files } from './files.js' */
 
 const FORMATS =
-  'Keras · TensorFlow.js · HDF5 · Hickle · OpenVINO · CNTK · UFF · ONNX · safetensors · GGUF · NumPy';
+  'Keras, TensorFlow.js, HDF5, Hickle, OpenVINO, CNTK, UFF, ONNX, safetensors, GGUF and NumPy';
 
 /** @param {Files} files @param {boolean} isFolder */
 export function filePicker(files, isFolder) {
@@ -105,7 +105,7 @@ export function staleBanner(app, files) {
     const { current, isConnected } = files;
     const isStale = app.view !== null && current !== undefined && current.stage !== 'ready';
     const cause = current?.error
-      ? `It cannot be shown as it is now: ${current.error}`
+      ? `It will be reloaded when it can be: ${current.error}`
       : 'Reloading…';
     banner.hidden = isConnected && !isStale;
     fill(

@@ -7,7 +7,7 @@ export const ITEM = { NODE: 0, SCOPE: 1, RANGE: 2, BODY: 3, ROW: 4 };
 
 /**
  * @typedef {{graph: number, text: (index: number) => string} &
- *   Record<'itemKind' | 'itemCategory' | 'itemWarned' | 'itemOpen', Uint8Array<ArrayBuffer>> &
+ *   Record<'itemKind' | 'itemCategory' | 'itemWarned' | 'itemPartial' | 'itemOpen', Uint8Array<ArrayBuffer>> &
  *   Record<'itemLabel' | 'itemParent' | 'itemEnd' | 'itemGraph' | 'itemNode' | 'itemTensor' |
  *     'itemCount', Uint32Array> &
  *   Record<'itemParameters' | 'itemMacs', Float64Array>} OutlineData

@@ -127,6 +127,18 @@ export class Camera {
     };
   }
 
+  /** The nearest place that leaves no more of the screen empty than it must. @param {Place} place @param {Rect} whole */
+  snug({ x, y, scale }, whole) {
+    /** @param {number} start @param {number} room @param {number} size */
+    const within = (start, room, size) =>
+      size <= room ? (size - room) / 2 : clamp(start, 0, size - room);
+    return {
+      x: within(x, this.screen.width / scale, whole.width),
+      y: within(y, this.screen.height / scale, whole.height),
+      scale,
+    };
+  }
+
   /**
    * Zoomed about a point on the screen.
    * @param {number} factor @param {number} x @param {number} y @param {Rect} whole
@@ -157,14 +169,10 @@ export class Camera {
       READABLE_SCALE,
       1,
     );
-    /** @param {number} middle @param {number} room @param {number} size */
-    const start = (middle, room, size) =>
-      size <= room ? (size - room) / 2 : clamp(middle - room / 2, 0, size - room);
-    return {
-      x: start(first.x + first.width / 2, width / scale, whole.width),
-      y: start(first.y + first.height / 2, height / scale, whole.height),
-      scale,
-    };
+    return this.snug(
+      this.centeredOn(first.x + first.width / 2, first.y + first.height / 2, scale),
+      whole,
+    );
   }
 
   /** Brings a box into sight, large enough to read, with the least move unless it `centers`. @param {Rect} rect */

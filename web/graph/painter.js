@@ -242,7 +242,9 @@ function paintShapes(painting, { frames, edges, boxes }) {
   const alpha = (isBright) => (emphasis && !isBright ? DIMMED_ALPHA : 1);
 
   frames.forEach((frame) => painting.face(frame, 1, 0, 1));
-  edges.forEach((edge) => painting.edge(edge, edgeSteps[edge + 1], alpha(0), false));
+  // Edges stay a hair wide however small the boxes get, and would drown them.
+  const faintness = alpha(0) * Math.min(1, 0.3 + 5 * painting.scale);
+  edges.forEach((edge) => painting.edge(edge, edgeSteps[edge + 1], faintness, false));
   for (const routes of [emphasis?.routes, selectedRoutes]) {
     edges.forEach(
       (edge) => routes?.[edge] && painting.edge(edge, routes[edge], 1, routes === selectedRoutes),

@@ -47,14 +47,19 @@ function contents(view, item) {
 /** @param {PageContext} context @param {number} item */
 export function scopePage({ view, signal }, item) {
   const { outline, isTree } = view;
-  const { itemKind, itemCount, itemParameters, itemMacs } = outline.data;
+  const { itemKind, itemCount, itemParameters, itemMacs, itemPartial } = outline.data;
   const kind =
     { [ITEM.RANGE]: 'Run of nodes', [ITEM.BODY]: 'Nested graph' }[itemKind[item]] ?? 'Scope';
   return [
     heading(kind, outline.label(item), outline.path(item)),
     figures([
       [isTree ? 'tensors' : 'nodes', grouped(itemCount[item])],
-      ...costFigures({ parameters: itemParameters[item], macs: itemMacs[item] }),
+      ...costFigures({
+        parameters: itemParameters[item],
+        macs: itemMacs[item],
+        parameters_partial: (itemPartial[item] & 1) > 0,
+        macs_partial: (itemPartial[item] & 2) > 0,
+      }),
     ]),
     h('div.buttons', traceButtons(view, signal), foldButton(view, item, signal)),
     contents(view, item),

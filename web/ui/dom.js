@@ -48,7 +48,7 @@ export function fill(element, ...children) {
 
 // Strokes on a grid of 20 by 20.
 export const ICONS = {
-  logo: 'M8.5 2.5a6 6 0 1 0 0 12a6 6 0 0 0 0-12M13 13l4.5 4.5M8.5 5.8l-2.4 4.6h4.8z',
+  logo: 'M8.5 2.5a6 6 0 1 0 0 12a6 6 0 0 0 0-12M13 13l4.5 4.5M8.5 5.6a.5.5 0 1 0 .01 0M6.3 9.4a.5.5 0 1 0 .01 0M10.7 9.4a.5.5 0 1 0 .01 0',
   search: 'M9 3.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 0 0 0-11M13 13l4 4',
   outline: 'M3 4.5h9M5.5 4.5v11H9M5.5 10H9M12 10h5M12 15.5h5',
   table: 'M3 4h14v12H3zM3 8h14M3 12h14M8 4v12',
@@ -86,6 +86,15 @@ export function icon(name) {
 /** @param {keyof typeof ICONS} name @param {string} label @param {(event: MouseEvent) => unknown} onclick */
 export function iconButton(name, label, onclick) {
   return h('button.icon-button', { title: label, 'aria-label': label, onclick }, icon(name));
+}
+
+/** The logo, for the browser's tab. */
+export function setFavicon() {
+  const svg = icon('logo');
+  const look = { fill: 'none', stroke: '#4a7bf0', 'stroke-width': '2', 'stroke-linecap': 'round' };
+  Object.entries(look).forEach(([name, value]) => svg.setAttribute(name, value));
+  const address = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}`;
+  document.querySelector('link[rel=icon]')?.setAttribute('href', address);
 }
 
 /** A small square of colour. @param {string} color */

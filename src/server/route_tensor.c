@@ -1,5 +1,7 @@
 // Routes about whole tensors: the list of them, their statistics, and one as a file.
 // The page asks for the statistics batch by batch, so the work ends when the page closes.
+#include <math.h>
+
 #include "server/request.h"
 #include "tensor/export.h"
 #include "tensor/histogram.h"
@@ -7,7 +9,8 @@
 
 #define BATCH_BYTES ((uint64_t)64 << 20)
 #define BATCH_TENSORS 4096
-#define PANEL_BINS 96
+#define FEWEST_BINS 16
+#define MOST_BINS 96
 
 typedef struct {
     Progress progress;
@@ -58,9 +61,10 @@ static void *derive_profile(Arena *arena, Snapshot *snapshot, uint32_t index, co
     profile->stats = tensor_byte_size(tensor) > BATCH_BYTES
                          ? snapshot_derived(snapshot, derive_batch, index, request)
                          : measure(arena, request, index, index + 1);
+    double bins = fmin(fmax(2 * sqrt((double)tensor->count), FEWEST_BINS), MOST_BINS);
     Attention attention = {{.observe = is_still_wanted}, request};
     Error error;
-    profile->histogram = histogram_compute(arena, &tensor, profile->stats, 1, PANEL_BINS,
+    profile->histogram = histogram_compute(arena, &tensor, profile->stats, 1, (uint32_t)bins,
                                            &attention.progress, &error);
     if (!profile->histogram) {
         bail("%s", error.message);

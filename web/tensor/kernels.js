@@ -8,7 +8,8 @@ import { latestOnly } from './pane.js';
 /** @import { Pane, PaneContext } from './pane.js' */
 
 const PAGE = 64;
-const LONGEST_SIDE = 32;
+// Of a kernel in the likelier layout, and in one that is worth offering beside it.
+const LONGEST_SIDES = [32, 11];
 // Beside two axes of size 1, more than this is channels of a 1×1 convolution.
 const USUAL_AREA = 49;
 // Kernels are mostly square, so two equal sizes outweigh two unequal ones that are a little smaller.
@@ -34,7 +35,7 @@ export function kernelLayouts(sizes) {
   const isPointwise = area(layouts[0]) === 1 && area(layouts[1]) > USUAL_AREA;
   return sizes.length < 4 || isPointwise
     ? []
-    : layouts.filter((layout) => area(layout) > 1 && Math.max(sizes[layout.y], sizes[layout.x]) <= LONGEST_SIDE);
+    : layouts.filter((layout, rank) => area(layout) > 1 && Math.max(sizes[layout.y], sizes[layout.x]) <= LONGEST_SIDES[rank]);
 }
 
 /** @param {PaneContext} context @returns {Pane} */

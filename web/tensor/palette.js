@@ -69,7 +69,7 @@ export class Palette {
     const mark = h('span.swatch');
     mark.style.background = NOT_FINITE;
     return h(
-      'div.legend',
+      'div.color-key',
       `${this.#isClipped && this.low < 0 ? '≤ ' : ''}${brief(this.low, 3)}`,
       ramp,
       `${this.#isClipped ? '≥ ' : ''}${brief(this.high, 3)}`,

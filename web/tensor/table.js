@@ -24,7 +24,7 @@ function columns(entries, survey) {
   /** @param {'Min' | 'Max' | 'Mean' | 'Std'} label @returns {Column} */
   const figureColumn = (label) => ({
     label,
-    width: 'minmax(54px, 1fr)',
+    width: 'minmax(60px, 1fr)',
     isNumber: true,
     key: (row) => figure(row, FIGURE[label]),
     cell: (row) => {
@@ -43,7 +43,7 @@ function columns(entries, survey) {
       cell: (row) => h('span.tensor-name', flawTag(survey.flaw(row)), h('span.tail', h('bdi', entries[row][0]))),
     },
     { label: 'Type', width: 'minmax(62px, 1fr)', key: (row) => entries[row][1] },
-    { label: 'Shape', width: 'minmax(70px, 2.6fr)', key: (row) => shapeText(entries[row][2]) },
+    { label: 'Shape', width: 'minmax(96px, 2fr)', key: (row) => shapeText(entries[row][2]) },
     { label: 'Size', width: '52px', isNumber: true, key: (row) => entries[row][3], cell: (row) => entries[row][3] > 0 && byteSize(entries[row][3]) },
     .../** @type {const} */ (['Min', 'Max', 'Mean', 'Std']).map(figureColumn),
     {
@@ -80,7 +80,7 @@ export const tensorsTab = {
   label: 'Tensors',
   icon: 'grid',
   key: 'V',
-  width: 780,
+  width: 840,
   applies: (view) => view.summary.tensorCount > 0,
   async create(view, signal) {
     const survey = Survey.of(view);

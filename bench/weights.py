@@ -35,6 +35,7 @@ def large(kind: str, size: int) -> Arrays:
     """Tensors of `size` bytes in all. bfloat16 comes as uint16, and int4 as pairs in uint8."""
     width = {"float32": 4, "float16": 2, "bfloat16": 2}.get(kind, 1)
     values = np.random.default_rng(0).standard_normal(size // LARGE_TENSORS // width, np.float32)
+    stored: Array
     if kind == "bfloat16":
         stored = (values.view(np.uint32) >> 16).astype(np.uint16)
     elif kind == "int4":
@@ -169,7 +170,8 @@ def check_agreement(nnlens: str, path: Path, results: dict[str, dict[str, Any]])
                                        capture_output=True, check=True).stdout)
     if len(listed) != len(results) or not all(
             math.isclose(tensor[key], value, rel_tol=1e-3, abs_tol=1e-3)
-            for tensor in listed for key, value in results[tensor["name"]].items() if key in tensor):
+            for tensor in listed
+            for key, value in results[tensor["name"]].items() if key in tensor):
         raise SystemExit(f"nnlens and NumPy disagree on {path.name}")
 
 

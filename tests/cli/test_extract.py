@@ -86,7 +86,8 @@ class Extract(WeightsTest):
 
     def test_complex_and_foreign_layouts(self):
         waves = (sample("f8", (3, 4)) + 1j).astype("c16")
-        tensors = {"c8": waves.astype("c8"), "c16": waves, "big": sample("f4", (9, 5)).astype(">f4"),
+        tensors = {"c8": waves.astype("c8"), "c16": waves,
+                   "big": sample("f4", (9, 5)).astype(">f4"),
                    "columns": np.asfortranarray(sample("i2", (700, 900)))}
         np.savez(self.tmp / "in.npz", **tensors)
         arrays = self.extract(self.tmp / "in.npz", ".npz")[0]

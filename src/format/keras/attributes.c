@@ -3,7 +3,7 @@
 
 const Attr *untagged(const Attr *value) {
     const char *tag = attr_as_string(attr_get(value, "class_name"), NULL);
-    if (!tag || !is_one_of(str(tag), "__tuple__|TensorShape|__numpy__|__tensor__|__bytes__")) {
+    if (!tag || !str_is_one_of(str(tag), "__tuple__ TensorShape __numpy__ __tensor__ __bytes__")) {
         return value;
     }
     const Attr *contents = attr_get(value, "items");
@@ -52,7 +52,7 @@ static Attr shown_object(Arena *arena, const Attr *type, const Attr *config) {
     bool is_model = attr_get(config, "input_layers") || attr_get(config, "node_config") ||
                     attr_string_is(type, "Sequential");
     attr_each(item, attr_is(config, NNL_MAP) ? config : NULL) {
-        if (!is_model || is_one_of(str(item->name), "name|trainable|dtype")) {
+        if (!is_model || str_is_one_of(str(item->name), "name trainable dtype")) {
             vec_push(arena, &items, attr_named(item->name, attribute_shown(arena, item)));
         }
     }
@@ -60,7 +60,7 @@ static Attr shown_object(Arena *arena, const Attr *type, const Attr *config) {
 }
 
 static bool is_helper(const char *name) {
-    return is_one_of(str_after_last(str(name), '_'), "initializer|regularizer|constraint");
+    return str_is_one_of(str_after_last(str(name), '_'), "initializer regularizer constraint");
 }
 
 Attr attribute_shown(Arena *arena, const Attr *value) {
@@ -92,13 +92,14 @@ Attr attribute_shown(Arena *arena, const Attr *value) {
 // What is shown in another way. The `dtype` of Keras 2's operations is not that of their result.
 static const char *hidden_settings(const Layer *layer) {
     if (layer->network) {
-        return "name|layers|input_layers|output_layers|nodes|node_config|input_config|output_"
+        return "name build_input_shape layers input_layers output_layers nodes node_config "
+               "input_config output_"
                "config";
     }
     if (layer->function && layer->function != layer->type) {
-        return "name|dtype|trainable|constants";
+        return "name dtype trainable constants";
     }
-    return strcmp(layer->type, "Merge") == 0 ? "name|custom_name|layers" : "name|custom_name";
+    return strcmp(layer->type, "Merge") == 0 ? "name custom_name layers" : "name custom_name";
 }
 
 Attr attributes_of_layer(const Layer *layer) {
@@ -108,7 +109,7 @@ Attr attributes_of_layer(const Layer *layer) {
     uint32_t count = 0;
     const char *hidden = hidden_settings(layer);
     attr_each(item, config) {
-        if (!is_one_of(str(item->name), hidden)) {
+        if (!str_is_one_of(str(item->name), hidden)) {
             items[count++] = attr_named(item->name, attribute_shown(arena, item));
         }
     }

@@ -86,7 +86,7 @@ static Attr take_tensors(CallReader *reader, const char *keyword, const Attr *va
 
 static bool takes_constant(const Layer *layer, const char *keyword) {
     return layer->function &&
-           (!keyword || is_one_of(str(keyword), "x|y|a|b|x1|x2|bias|indices|filters|kernel"));
+           (!keyword || str_is_one_of(str(keyword), "x y a b x1 x2 bias indices filters kernel"));
 }
 
 static void read_argument(CallReader *reader, const char *keyword, const Attr *value) {
@@ -101,7 +101,8 @@ static void read_argument(CallReader *reader, const char *keyword, const Attr *v
     size_t before = reader->call->arguments.count;
     size_t others = 0;
     Attr rest = take_tensors(reader, keyword, value, &others);
-    bool is_index = keyword && is_one_of(str(keyword), "key|slice_spec") && reader->layer->function;
+    bool is_index =
+        keyword && str_is_one_of(str(keyword), "key slice_spec") && reader->layer->function;
     bool had_tensors = reader->call->arguments.count > before;
     if (others > 0 || is_index || (had_tensors && keyword && reader->layer->function)) {
         Arena *arena = reader->builder->arena;

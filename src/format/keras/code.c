@@ -29,17 +29,18 @@ static bool holds_bytecode(const Attr *object, Str type) {
 // Python's own functions are found under the same module as those that a user registers.
 static bool is_harmless(Str module, Str function) {
     if (str_is(module, "builtins")) {
-        return !is_one_of(function, "eval|exec|compile|open|__import__|getattr|setattr|delattr|"
-                                    "globals|locals|vars|breakpoint|input|exit|quit|help|map");
+        return !str_is_one_of(function, "eval exec compile open __import__ getattr setattr delattr "
+                                        "globals locals vars breakpoint input exit quit help map");
     }
     if (module_is_keras(module)) {
-        return !is_one_of(function, "get_file|enable_unsafe_deserialization|load_model|func_load|"
-                                    "load|load_library|load_op_library|read_file|write_file|"
-                                    "py_function|numpy_function");
+        return !str_is_one_of(function,
+                              "get_file enable_unsafe_deserialization load_model func_load "
+                              "load load_library load_op_library read_file write_file "
+                              "py_function numpy_function");
     }
     Str package = STR("");
     str_split(&module, '.', &package);
-    return is_one_of(package, "keras_hub|keras_cv|keras_nlp|keras_rs|__main__");
+    return str_is_one_of(package, "keras_hub keras_cv keras_nlp keras_rs __main__");
 }
 
 static const char *import_of(Scan *scan, const Attr *object, Str type) {
@@ -74,9 +75,9 @@ static const char *danger_of(Scan *scan, const Attr *object, Str type) {
     const Attr *function = str_is(type, "TFOpLambda")
                                ? attr_get(config, "function")
                                : attr_get(attr_get(config, "node_def"), "op");
-    if (is_one_of(str_after_last(str(attr_as_string(function, "")), '.'),
-                  "read_file|write_file|ReadFile|WriteFile|py_function|numpy_function|PyFunc|"
-                  "EagerPyFunc|SaveV2|PrintV2")) {
+    if (str_is_one_of(str_after_last(str(attr_as_string(function, "")), '.'),
+                      "read_file write_file ReadFile WriteFile py_function numpy_function PyFunc "
+                      "EagerPyFunc SaveV2 PrintV2")) {
         return "its function reaches outside the model, to files or to Python";
     }
     return import_of(scan, object, type);

@@ -28,7 +28,7 @@ static Shape partial_shape(const NodeDraft *node, const char *name) {
 
 static void rule_reshape(NodeDraft *node) {
     int64_t target[LIMIT_RANK];
-    int count = function_ints(node, "shape|newshape", 1, target);
+    int count = function_ints(node, "shape newshape", 1, target);
     gives(node, count >= 0
                     ? shape_reshape(node_arena(node), input_shape(node, 0), target, count, false)
                     : partial_shape(node, setting(node, "shape") ? "shape" : "newshape"));
@@ -40,7 +40,7 @@ static void rule_broadcast_to(NodeDraft *node) {
 
 static void rule_transpose(NodeDraft *node) {
     int64_t order[LIMIT_RANK];
-    int count = function_ints(node, "perm|axes", 1, order);
+    int count = function_ints(node, "perm axes", 1, order);
     gives(node, count == NOT_GIVEN
                     ? shape_reversed(node_arena(node), input_shape(node, 0))
                     : shape_transpose(node_arena(node), input_shape(node, 0), order, count));
@@ -65,13 +65,13 @@ static void rule_move_axis(NodeDraft *node) {
 
 static void rule_expand_dims(NodeDraft *node) {
     int64_t axes[LIMIT_RANK];
-    int count = function_ints(node, "axis|dim", 1, axes);
+    int count = function_ints(node, "axis dim", 1, axes);
     gives(node, shape_unsqueeze(node_arena(node), input_shape(node, 0), axes, count));
 }
 
 static void rule_squeeze(NodeDraft *node) {
     int64_t axes[LIMIT_RANK];
-    int count = function_ints(node, "axis|squeeze_dims", 1, axes);
+    int count = function_ints(node, "axis squeeze_dims", 1, axes);
     gives(node, shape_squeeze(node_arena(node), input_shape(node, 0),
                               count == NOT_GIVEN ? NULL : axes, count == NOT_GIVEN ? 0 : count));
 }
@@ -198,7 +198,7 @@ static void rule_strided_slice(NodeDraft *node) {
 
 static void rule_tile(NodeDraft *node) {
     int64_t repeats[LIMIT_RANK];
-    int count = function_ints(node, "multiples|repeats", 1, repeats);
+    int count = function_ints(node, "multiples repeats", 1, repeats);
     gives(node, shape_tile(node_arena(node), input_shape(node, 0), repeats, count));
 }
 
@@ -244,7 +244,7 @@ static void rule_gather(NodeDraft *node) {
 static void rule_one_hot(NodeDraft *node) {
     Shape input = input_shape(node, 0);
     int at = axis_index(function_int(node, "axis", SIZE_MAX, -1), input.rank + 1);
-    Dim depth = dim_of(function_int(node, "depth|num_classes", 1, NNL_UNKNOWN));
+    Dim depth = dim_of(function_int(node, "depth num_classes", 1, NNL_UNKNOWN));
     output_set(node, 0, function_dtype(node, setting(node, "on_value") ? NULL : DTYPE(FLOAT32)),
                shape_splice(node_arena(node), input, at, at, &depth, 1));
 }
@@ -299,25 +299,22 @@ static void multiplies(NodeDraft *node, Product product) {
 static bool is_transposed(const NodeDraft *node, const char *names) {
     bool is_set = false;
     attr_each(item, &node->attributes) {
-        is_set |= is_one_of(str(item->name), names) && attr_as_bool(item, false);
+        is_set |= str_is_one_of(str(item->name), names) && attr_as_bool(item, false);
     }
     attr_each(item, attr_get(node_attr(node, "node_def"), "attr")) {
-        is_set |= is_one_of(str(item->name), names) && attr_as_bool(attr_get(item, "b"), false);
+        is_set |= str_is_one_of(str(item->name), names) && attr_as_bool(attr_get(item, "b"), false);
     }
     return is_set;
 }
 
 static void rule_matrix_product(NodeDraft *node) {
     multiplies(node, product_matmul(node_arena(node), input_shape(node, 0), input_shape(node, 1),
-                                    is_transposed(node, "transpose_a|adjoint_a|adj_x"),
-                                    is_transposed(node, "transpose_b|adjoint_b|adj_y")));
+                                    is_transposed(node, "transpose_a adjoint_a adj_x"),
+                                    is_transposed(node, "transpose_b adjoint_b adj_y")));
 }
 
-// Keras 2 passes the equation as the first argument.
 static void rule_einsum(NodeDraft *node) {
-    Str equation = setting_text(node, setting(node, "subscripts") ? "subscripts"
-                                      : setting(node, "equation") ? "equation"
-                                                                  : "argument_0");
+    Str equation = setting_text(node, "subscripts");
     size_t count = node->inputs.count;
     node->macs = NNL_UNKNOWN;
     if (equation.size > 0) {
@@ -336,33 +333,33 @@ static const Operator functions[] = {
     FUNCTION("reshape", SHAPE, "x,shape", rule_reshape, "Gives the values another shape."),
     FUNCTION("broadcastto", SHAPE, "x,shape", rule_broadcast_to, "Repeats values to fill a shape."),
     FUNCTION("transpose", SHAPE, "x,perm", rule_transpose, "Reorders the axes."),
-    FUNCTION("swapaxes|matrixtranspose", SHAPE, "x", rule_swap_axes, "Exchanges two axes."),
+    FUNCTION("swapaxes matrixtranspose", SHAPE, "x", rule_swap_axes, "Exchanges two axes."),
     FUNCTION("moveaxis", SHAPE, "x", rule_move_axis, "Moves an axis to another place."),
     FUNCTION("expanddims", SHAPE, "x,axis", rule_expand_dims, "Adds an axis of size 1."),
     FUNCTION("squeeze", SHAPE, "x,axis", rule_squeeze, "Drops axes of size 1."),
-    FUNCTION("concatenate|concat|concatv2", SHAPE, NULL, rule_concatenate,
+    FUNCTION("concatenate concat concatv2", SHAPE, NULL, rule_concatenate,
              "Joins its inputs along an axis."),
-    FUNCTION("stack|pack", SHAPE, NULL, rule_stack, "Joins its inputs along a new axis."),
-    FUNCTION("unstack|unpack", SHAPE, "x", rule_unstack, "Takes an axis apart."),
+    FUNCTION("stack pack", SHAPE, NULL, rule_stack, "Joins its inputs along a new axis."),
+    FUNCTION("unstack unpack", SHAPE, "x", rule_unstack, "Takes an axis apart."),
     FUNCTION("split", SHAPE, "x", rule_split, "Cuts into pieces along an axis."),
     FUNCTION("getitem", SHAPE, "x,key", rule_get_item, "Takes what an index or a slice selects."),
     FUNCTION("stridedslice", SHAPE, "x,begin,end,strides", rule_strided_slice,
              "Takes what an index or a slice selects."),
     FUNCTION("tile", SHAPE, "x,multiples", rule_tile, "Repeats the whole along each axis."),
     FUNCTION("repeat", SHAPE, "x,repeats", rule_repeat, "Repeats each value along an axis."),
-    FUNCTION("pad|padv2|mirrorpad", SHAPE, "x,paddings,value", rule_pad,
+    FUNCTION("pad padv2 mirrorpad", SHAPE, "x,paddings,value", rule_pad,
              "Adds values around the edges."),
-    FUNCTION("take|gather|gatherv2", SHAPE, "x,indices,axis", rule_gather,
+    FUNCTION("take gather gatherv2", SHAPE, "x,indices,axis", rule_gather,
              "Takes the entries at some indexes along an axis."),
     FUNCTION("onehot", DATA, "x,depth", rule_one_hot,
              "Turns each index into a vector with a single 1."),
-    FUNCTION("topk|topkv2", MATH, "x,k", rule_top_k, "The largest values and their indexes."),
+    FUNCTION("topk topkv2", MATH, "x,k", rule_top_k, "The largest values and their indexes."),
     FUNCTION("shape", SHAPE, "x", rule_shape, "The sizes of its input's axes."),
-    FUNCTION("resize|resizebilinear|resizenearestneighbor|resizebicubic", DATA, "x,size",
+    FUNCTION("resize resizebilinear resizenearestneighbor resizebicubic", DATA, "x,size",
              rule_resize, "Scales images to a set size."),
-    FUNCTION("depthtospace|spacetodepth", SHAPE, "x", rule_blocks,
+    FUNCTION("depthtospace spacetodepth", SHAPE, "x", rule_blocks,
              "Trades channels for blocks of pixels, or the reverse."),
-    FUNCTION("matmul|batchmatmul|batchmatmulv2", DENSE, "x,y", rule_matrix_product,
+    FUNCTION("matmul batchmatmul batchmatmulv2", DENSE, "x,y", rule_matrix_product,
              "The matrix product."),
     FUNCTION("einsum", DENSE, NULL, rule_einsum, "Sums products as an equation says."),
     FUNCTION("dotproductattention", ATTENTION, "query,keys,value", rule_attention,

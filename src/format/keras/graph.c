@@ -24,6 +24,11 @@ static ValueDraft *add_input(Instance *instance, const Member *member) {
 }
 
 static void add_parts(NodeDraft *node, const Layer *layer, const Layer *host) {
+    // Each call repeats its layer's settings, so their number is not bound by the size of the file.
+    layer->reader->settings_shown += (size_t)layer->attributes.count + 1;
+    if (layer->reader->settings_shown > LIMIT_OPERANDS) {
+        bail("its layers' calls have more than the limit of %d attributes", LIMIT_OPERANDS);
+    }
     if (layer != host) {
         node_part(node, layer->type, layer->op ? layer->op->category : NNL_CUSTOM);
     }

@@ -4,10 +4,10 @@
 // Outputs that nothing but a number in the file vouches for.
 #define MAX_SPARE_OUTPUTS 1000000
 
-// A table's `type` lists the names that a class has had, between bars.
+// A table's `type` lists the names that a class has had, between spaces.
 static void index_table(Arena *arena, OperatorIndex *index, const OperatorTable *table) {
     for (const Operator *op = table->items; op < table->items + table->count; op++) {
-        for (Str rest = str(op->type), name; str_split(&rest, '|', &name);) {
+        for (Str rest = str(op->type), name; str_split(&rest, ' ', &name);) {
             map_put(arena, &index->by_type, name, op);
         }
     }
@@ -31,7 +31,7 @@ Reader *reader_new(Builder *builder) {
 bool module_is_keras(Str module) {
     Str package = STR("");
     str_split(&module, '.', &package);
-    return is_one_of(package, "keras|tf_keras|keras_core|tensorflow");
+    return str_is_one_of(package, "keras tf_keras keras_core tensorflow");
 }
 
 Layer *layer_host(Layer *layer) {
@@ -43,11 +43,17 @@ Layer *layer_host(Layer *layer) {
 
 // People gave their own classes these names long before Keras did, and older files name no module.
 static bool is_namesake(const Layer *layer) {
-    static const char *const required[][2] = {
-        {"Attention", "use_scale"},        {"AdditiveAttention", "use_scale"},
-        {"MultiHeadAttention", "key_dim"}, {"LayerNormalization", "axis"},
-        {"Normalization", "axis"},         {"GroupNormalization", "groups"},
-        {"RMSNormalization", "axis"},      {"SpectralNormalization", "power_iterations"}};
+    static const char *const required[][2] = {{"Attention", "use_scale"},
+                                              {"AdditiveAttention", "use_scale"},
+                                              {"MultiHeadAttention", "key_dim"},
+                                              {"LayerNormalization", "axis"},
+                                              {"Normalization", "axis"},
+                                              {"GroupNormalization", "groups"},
+                                              {"RMSNormalization", "axis"},
+                                              {"LayerScale", "projection_dim"},
+                                              {"CustomScaleLayer", "scale"},
+                                              {"StochasticDepth", "drop_path_rate"},
+                                              {"SpectralNormalization", "power_iterations"}};
     for (size_t i = 0; i < COUNT_OF(required); i++) {
         if (strcmp(layer->type, required[i][0]) == 0) {
             return !attr_get(layer->config, required[i][1]);
@@ -73,10 +79,10 @@ static const Operator *find_function(const Reader *reader, const char *function)
 static const char *function_of(const Layer *layer, const Attr *module) {
     const Attr *config = layer->config;
     Str type = str(layer->type);
-    if (is_one_of(type, "TFOpLambda|SlicingOpLambda")) {
+    if (str_is_one_of(type, "TFOpLambda SlicingOpLambda")) {
         return attr_as_string(attr_get(config, "function"), layer->type);
     }
-    if (is_one_of(type, "InstanceMethod|InstanceProperty|ClassMethod")) {
+    if (str_is_one_of(type, "InstanceMethod InstanceProperty ClassMethod")) {
         const char *name = attr_as_string(attr_get(config, "attr_name"), layer->type);
         return attr_as_string(attr_get(config, "method_name"), name);
     }
@@ -90,8 +96,8 @@ static const char *function_of(const Layer *layer, const Attr *module) {
     // Keras 3 names no module in HDF5, but only its layers have the attribute "trainable".
     bool is_called_by_keras3 =
         attr_get(attr_at(attr_get(layer->entry, "inbound_nodes"), 0), "args");
-    return is_called_by_keras3 && !attr_get(config, "trainable") && !attr_get(config, "layers") &&
-                   find_function(layer->reader, layer->type)
+    return is_called_by_keras3 && attr_get(config, "name") && !attr_get(config, "trainable") &&
+                   !attr_get(config, "layers") && find_function(layer->reader, layer->type)
                ? layer->type
                : NULL;
 }
@@ -107,6 +113,11 @@ static void identify(Layer *layer) {
     }
     layer->is_input = strcmp(layer->type, "InputLayer") == 0;
     layer->reader->is_keras3 |= layer->is_input && attr_get(layer->config, "batch_shape");
+    layer->reader->is_channels_first |=
+        attr_string_is(attr_get(layer->config, "dim_ordering"), "th") ||
+        (attr_get(layer->config, "nb_row") && !attr_get(layer->config, "dim_ordering"));
+    layer->reader->is_quantized |=
+        policy_of(attr_get(layer->config, "dtype")).quantization.size > 0;
     layer->has_other_weights = !layer->op && !layer->function;
 }
 
@@ -115,6 +126,7 @@ static void wrap(Layer *wrapper, const Attr *entry, const char *slot) {
         Reader *reader = wrapper->reader;
         Layer *inner = layer_read(reader, entry, wrapper);
         inner->slot = inner->parent == wrapper ? slot : inner->slot;
+        wrapper->has_other_weights |= inner->has_other_weights;
         vec_push(reader->builder->scratch, &wrapper->inner, inner);
     }
 }

@@ -69,6 +69,7 @@ static void attends(NodeDraft *node, int64_t heads, int64_t key_heads, int64_t k
     has_bias(node, "output_dense", features);
     macs = size_add(macs, macs_per_position(in.query, -1, shape_count(kernel)));
 
+    layer_of(node)->has_other_weights = layer_of(node)->reader->is_quantized;
     Shape scores = scores_shape(node, in, heads);
     node->macs = size_add(macs, macs_per_element(scores, size_add(key_size, value_size)));
     computes(node, 0,
@@ -119,7 +120,7 @@ static const Operator layers[] = {
     LAYER("MultiHeadAttention", ATTENTION, OPERANDS, rule_multi_head,
           "Projects to several heads, mixes values by how keys match queries, and projects back.",
           DEFAULTS),
-    LAYER("GroupedQueryAttention|GroupQueryAttention", ATTENTION, OPERANDS, rule_grouped_query,
+    LAYER("GroupedQueryAttention GroupQueryAttention", ATTENTION, OPERANDS, rule_grouped_query,
           "Multi-head attention in which groups of query heads share keys and values.", DEFAULTS),
     LAYER("Attention", ATTENTION, OPERANDS, rule_attention,
           "Mixes values by the dot products of queries and keys.",

@@ -26,7 +26,7 @@ static void has_quantizable(NodeDraft *node, const char *name, Shape shape, cons
         return;
     }
     Weight *main = has_weight(node, NULL, name, is_int4 ? SHAPE_UNKNOWN : shape);
-    main->is_state = is_int8 || is_int4 || setting(node, "lora_rank");
+    main->is_state = setting(node, "lora_rank");
     main->dtype = is_int8 || is_int4 ? DTYPE(INT8) : main->dtype;
     if (bias) {
         has_bias(node, NULL, *bias);
@@ -35,7 +35,10 @@ static void has_quantizable(NodeDraft *node, const char *name, Shape shape, cons
         has_state(node, text_format(arena, "%s_scale", name), is_int8 ? scale : SHAPE_UNKNOWN);
     }
     for (size_t i = 0; str_is(mode, "float8") && i < COUNT_OF(float8_state); i++) {
-        has_weight(node, NULL, float8_state[i], i % 2 ? SHAPE_UNKNOWN : SHAPE_SCALAR);
+        Shape history =
+            SHAPE(arena, attr_as_int(attr_get(node_attr(node, "dtype"), "amax_history_length"),
+                                     NNL_UNKNOWN));
+        has_weight(node, NULL, float8_state[i], i % 2 ? history : SHAPE_SCALAR);
     }
     layer_of(node)->has_other_weights |= is_int4 || setting(node, "lora_rank");
 }
@@ -158,9 +161,9 @@ static Shape per_element(const NodeDraft *node) {
 
 static void rule_learned_activation(NodeDraft *node) {
     const char *names = strcmp(node->type, "PReLU") == 0   ? "alpha"
-                        : strcmp(node->type, "SReLU") == 0 ? "t_left|a_left|t_right|a_right"
-                                                           : "alpha|beta";
-    for (Str rest = str(names), name; str_split(&rest, '|', &name);) {
+                        : strcmp(node->type, "SReLU") == 0 ? "t_left a_left t_right a_right"
+                                                           : "alpha beta";
+    for (Str rest = str(names), name; str_split(&rest, ' ', &name);) {
         has_weight(node, NULL, builder_intern(node->graph->builder, name), per_element(node));
     }
     rule_computes(node);
@@ -201,7 +204,7 @@ static void has_scale_and_offset(NodeDraft *node, Shape shape) {
 }
 
 static void rule_batch_normalization(NodeDraft *node) {
-    Shape shape = normalized_axes(node, true);
+    Shape shape = node_attr(node, "axis") ? normalized_axes(node, true) : per_element(node); // 0.2
     has_scale_and_offset(node, shape);
     has_state(node, "moving_mean", shape);
     has_state(node, "moving_variance", shape);
@@ -230,11 +233,16 @@ static void rule_normalization(NodeDraft *node) {
     rule_computes(node);
 }
 
+static void rule_layer_scale(NodeDraft *node) {
+    has_weight(node, NULL, "gamma", SHAPE(node_arena(node), setting_size(node, "projection_dim")));
+    rule_computes(node);
+}
+
 // A Lambda's `output_shape` is a promise about everything but the batch.
 void rule_lambda(NodeDraft *node) {
     Shape declared = shape_of_attr(node_arena(node), setting(node, "output_shape"));
     Dim batch = shape_dim(input_shape(node, 0), 0);
-    if (!is_one_of(setting_text(node, "output_shape_type"), "lambda|function")) {
+    if (!str_is_one_of(setting_text(node, "output_shape_type"), "lambda function")) {
         output_set(node, 0, NULL, shape_splice(node_arena(node), declared, 0, 0, &batch, 1));
     }
     node->macs = NNL_UNKNOWN;
@@ -254,7 +262,7 @@ static void rule_foreign(NodeDraft *node) {
 
 static const Operator layers[] = {
     LAYER("InputLayer", DATA, NULL, NULL, "Where data enters the model.", NULL),
-    LAYER("Dense|TimeDistributedDense", DENSE, NULL, rule_dense,
+    LAYER("Dense TimeDistributedDense", DENSE, NULL, rule_dense,
           "Multiplies the last axis by a matrix and adds a bias.", "activation=linear"),
     LAYER("EinsumDense", DENSE, NULL, rule_einsum_dense,
           "Contracts the input with a kernel as an einsum equation says.",
@@ -273,7 +281,7 @@ static const Operator layers[] = {
     LAYER("Activation", ACTIVATION, NULL, rule_passes, "Applies an activation function.", NULL),
     LAYER("ReLU", ACTIVATION, NULL, rule_passes, "Zeroes negative values, and may cap large ones.",
           "max_value=null;negative_slope=0;threshold=0"),
-    LAYER("LeakyReLU|LeakyReLu", ACTIVATION, NULL, rule_passes,
+    LAYER("LeakyReLU LeakyReLu", ACTIVATION, NULL, rule_passes,
           "Scales negative values by a fixed slope.", "alpha=0.3;negative_slope=0.3"),
     LAYER("ELU", ACTIVATION, NULL, rule_passes, "Bends negative values smoothly towards -alpha.",
           "alpha=1"),
@@ -292,7 +300,7 @@ static const Operator layers[] = {
           "A softplus with learned height and sharpness.", "shared_axes=null"),
 
     LAYER(
-        "BatchNormalization|BatchNormalizationV1|BatchNormalizationV2|SyncBatchNormalization",
+        "BatchNormalization BatchNormalizationV1 BatchNormalizationV2 SyncBatchNormalization",
         NORMALIZATION, NULL, rule_batch_normalization,
         "Standardizes each channel by statistics gathered in training, then scales and shifts it.",
         AFFINE_DEFAULTS ";momentum=0.99;moving_mean_initializer=Zeros;mode=0;renorm=false;"
@@ -316,7 +324,7 @@ static const Operator layers[] = {
 
     LAYER("Dropout", DROPOUT, NULL, rule_passes, "Zeroes random values in training.",
           "noise_shape=null"),
-    LAYER("SpatialDropout1D|SpatialDropout2D|SpatialDropout3D", DROPOUT, NULL, rule_passes,
+    LAYER("SpatialDropout1D SpatialDropout2D SpatialDropout3D", DROPOUT, NULL, rule_passes,
           "Zeroes random whole channels in training.", "noise_shape=null"),
     LAYER("AlphaDropout", DROPOUT, NULL, rule_passes, "Dropout that keeps the mean and variance.",
           "noise_shape=null"),
@@ -330,7 +338,15 @@ static const Operator layers[] = {
     LAYER("Masking", OTHER, NULL, rule_passes,
           "Marks the time steps that hold only one value, so that later layers skip them.",
           "mask_value=0"),
-    LAYER("Identity|Layer", OTHER, NULL, rule_passes, "Passes its input on.", NULL),
+    LAYER("Identity Layer", OTHER, NULL, rule_passes, "Passes its input on.", NULL),
+
+    // From keras.applications.
+    LAYER("LayerScale", NORMALIZATION, NULL, rule_layer_scale,
+          "Scales each channel by a learned factor.", NULL),
+    LAYER("CustomScaleLayer", MATH, NULL, rule_computes,
+          "Adds the scaled second input to the first.", NULL),
+    LAYER("StochasticDepth", DROPOUT, NULL, rule_passes, "Zeroes random whole samples in training.",
+          NULL),
 
     LAYER(
         "Lambda", CUSTOM, NULL, rule_lambda, "Applies a Python function.",
@@ -339,7 +355,7 @@ static const Operator layers[] = {
     LAYER("JaxLayer", CUSTOM, NULL, rule_foreign, "Runs a JAX function.", NULL),
     LAYER("FlaxLayer", CUSTOM, NULL, rule_foreign, "Runs a Flax module.", NULL),
     LAYER("TFSMLayer", CUSTOM, NULL, rule_foreign, "Runs a TensorFlow SavedModel.", NULL),
-    LAYER("DenseFeatures|SequenceFeatures", DATA, NULL, rule_foreign,
+    LAYER("DenseFeatures SequenceFeatures", DATA, NULL, rule_foreign,
           "Turns feature columns into one dense tensor.", NULL),
 };
 OPERATOR_TABLE(keras_core_layers, layers);

@@ -52,11 +52,11 @@ static void rule_dot(NodeDraft *node) {
 
 static void rule_merge(NodeDraft *node) {
     Str mode = setting_text(node, "mode");
-    if (is_one_of(mode, "sum|mul|ave|max")) {
+    if (str_is_one_of(mode, "sum mul ave max")) {
         rule_elementwise(node);
     } else if (str_is(mode, "concat")) {
         concatenates(node, "concat_axis");
-    } else if (is_one_of(mode, "dot|cos")) {
+    } else if (str_is_one_of(mode, "dot cos")) {
         dots(node, "dot_axes");
     } else {
         rule_lambda(node);

@@ -121,7 +121,7 @@ static const Operator layers[] = {
                          "fill_mode=constant;antialias=false"),
     LAYER("CenterCrop", DATA, NULL, rule_resize, "Keeps the middle of each image.", NULL),
     LAYER("RandomCrop", DATA, NULL, rule_resize, "Keeps a random part of each image.", NULL),
-    LAYER("RandomHeight|RandomWidth", DATA, NULL, rule_random_size,
+    LAYER("RandomHeight RandomWidth", DATA, NULL, rule_random_size,
           "Stretches images along one axis in training.", IMAGE_DEFAULTS),
     IMAGE("AugMix", "Blends chains of random changes to an image in training."),
     IMAGE("AutoContrast", "Stretches each image's values over the whole range."),

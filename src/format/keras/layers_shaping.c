@@ -84,11 +84,11 @@ static const Operator layers[] = {
     LAYER("Reshape", SHAPE, NULL, rule_reshape, "Gives each sample another shape.", NULL),
     LAYER("Permute", SHAPE, NULL, rule_permute, "Reorders the axes of each sample.", NULL),
     LAYER("RepeatVector", SHAPE, NULL, rule_repeat_vector, "Repeats a vector as a sequence.", NULL),
-    LAYER("ZeroPadding1D|ZeroPadding2D|ZeroPadding3D", SHAPE, NULL, rule_margins,
+    LAYER("ZeroPadding1D ZeroPadding2D ZeroPadding3D", SHAPE, NULL, rule_margins,
           "Adds zeros around the edges.", NULL),
-    LAYER("Cropping1D|Cropping2D|Cropping3D", SHAPE, NULL, rule_margins, "Cuts off the edges.",
+    LAYER("Cropping1D Cropping2D Cropping3D", SHAPE, NULL, rule_margins, "Cuts off the edges.",
           NULL),
-    LAYER("UpSampling1D|UpSampling2D|UpSampling3D", SHAPE, NULL, rule_upsampling,
+    LAYER("UpSampling1D UpSampling2D UpSampling3D", SHAPE, NULL, rule_upsampling,
           "Enlarges by a whole factor.", "interpolation=nearest"),
 };
 OPERATOR_TABLE(keras_shaping_layers, layers);

@@ -23,7 +23,7 @@ Window window_of(const NodeDraft *node, int rank, const char *size_name) {
     }
     setting_per_axis(node, "dilation_rate", window.dilations, rank);
     Str padding = setting_text(node, "padding");
-    window.padding = is_one_of(padding, "same|causal|SAME") ? PAD_SAME : PAD_EXPLICIT;
+    window.padding = str_is_one_of(padding, "same causal SAME") ? PAD_SAME : PAD_EXPLICIT;
     for (int i = 0; str_is(padding, "full") && i < rank; i++) {
         window.pads_begin[i] = window.pads_end[i] = dim_of(window.kernel[i]).size - 1;
     }
@@ -189,14 +189,14 @@ static void rule_adaptive_pool(NodeDraft *node) {
     "depthwise_constraint=null;pointwise_constraint=null;border_mode=valid;subsample=" ones
 
 #define WINDOW_LAYERS(N, ones, twos)                                                               \
-    LAYER("Conv" N "|Convolution" N "|AtrousConvolution" N, CONVOLUTION, NULL, rule_convolution,   \
+    LAYER("Conv" N " Convolution" N " AtrousConvolution" N, CONVOLUTION, NULL, rule_convolution,   \
           "Slides learned filters over " N " data.", CONVOLUTION_DEFAULTS(ones)),                  \
-        LAYER("Conv" N "Transpose|Deconvolution" N, CONVOLUTION, NULL, rule_transposed,            \
+        LAYER("Conv" N "Transpose Deconvolution" N, CONVOLUTION, NULL, rule_transposed,            \
               "Spreads each position over a window: the reverse of a " N " convolution.",          \
               CONVOLUTION_DEFAULTS(ones)),                                                         \
         LAYER("DepthwiseConv" N, CONVOLUTION, NULL, rule_depthwise,                                \
               "Convolves each channel with its own filters.", CONVOLUTION_DEFAULTS(ones)),         \
-        LAYER("SeparableConv" N "|SeparableConvolution" N, CONVOLUTION, NULL, rule_depthwise,      \
+        LAYER("SeparableConv" N " SeparableConvolution" N, CONVOLUTION, NULL, rule_depthwise,      \
               "Convolves each channel on its own, then mixes the channels.",                       \
               CONVOLUTION_DEFAULTS(ones)),                                                         \
         LAYER("LocallyConnected" N, CONVOLUTION, NULL, rule_locally_connected,                     \

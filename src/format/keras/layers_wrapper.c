@@ -106,7 +106,7 @@ static void rule_bidirectional(NodeDraft *node) {
         computes(node, next++, shapes[0]);
         computes(node, next++, shapes[1]);
     } else {
-        bool joins = !is_one_of(setting_text(node, "merge_mode"), "sum|mul|ave");
+        bool joins = !str_is_one_of(setting_text(node, "merge_mode"), "sum mul ave");
         computes(node, next++, joins ? shape_concat(node_arena(node), shapes, 2, -1) : shapes[0]);
     }
     for (size_t side = 0; side < 2 && sides[side]->op; side++) {

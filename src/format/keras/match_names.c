@@ -61,19 +61,6 @@ static SlotVec slots_in(Matcher *matcher, LayerVec layers) {
     return slots;
 }
 
-static bool bind_in_order(SlotVec slots, StoredVec stored) {
-    bool matches = slots.count == stored.count;
-    for (size_t i = 0; matches && i < slots.count; i++) {
-        matches = weight_fits(slots.items[i].layer, weight_in(slots.items[i]), stored.items[i]);
-    }
-    for (size_t i = 0; matches && i < slots.count; i++) {
-        weight_bind(weight_in(slots.items[i]), stored.items[i]);
-    }
-    return matches;
-}
-
-// ---- By name ----
-
 // Without TensorFlow's ":0".
 static Str plain_name(const Stored *stored) {
     Str name = str(stored->name);
@@ -108,6 +95,26 @@ static bool has_same_name(Slot slot, Str name) {
     const char *wanted = weight_in(slot)->name;
     return str_is(leaf, wanted) ||
            (str_is(leaf, "kernel") && strcmp(wanted, "depthwise_kernel") == 0);
+}
+
+// Many names say nothing, but these rule out any other place.
+static bool is_named_otherwise(Slot slot, const Stored *stored) {
+    Str name = plain_name(stored);
+    return !has_same_name(slot, name) &&
+           str_is_one_of(str_after_last(name, '/'),
+                         "kernel bias gamma beta moving_mean moving_variance");
+}
+
+static bool bind_in_order(SlotVec slots, StoredVec stored) {
+    bool matches = slots.count == stored.count;
+    for (size_t i = 0; matches && i < slots.count; i++) {
+        matches = weight_fits(slots.items[i].layer, weight_in(slots.items[i]), stored.items[i]) &&
+                  !is_named_otherwise(slots.items[i], stored.items[i]);
+    }
+    for (size_t i = 0; matches && i < slots.count; i++) {
+        weight_bind(weight_in(slots.items[i]), stored.items[i]);
+    }
+    return matches;
 }
 
 static void bind_pass(SlotVec slots, StoredVec stored, bool by_name, bool by_shape) {
@@ -247,7 +254,7 @@ void match_named(Layer *model, const Store *store) {
     arena_free(matcher.arena);
 }
 
-// ---- By position ----
+// ---- Legacy HDF5 ----
 
 static void bind_group(Matcher *matcher, Layer *layer, StoredVec stored) {
     LayerVec layers = layers_in(matcher, layer);

@@ -102,7 +102,7 @@ static void bind_layer(Matcher *matcher, Layer *layer, const char *path) {
             continue; // stored where it was first met
         }
         const char *place = join(matcher, path, inner->slot);
-        if (is_one_of(str(inner->slot), "cells|layers")) {
+        if (str_is_one_of(str(inner->slot), "cells layers")) {
             bind_item(matcher, &counts, inner, place);
         } else {
             bind_layer(matcher, inner, place);

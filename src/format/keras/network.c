@@ -150,7 +150,7 @@ static Link add_graph_source(Layer *model, const Attr *place) {
     size_t count = 1;
     attr_each(item, place) {
         if (count < COUNT_OF(settings) &&
-            is_one_of(str(item->name), "merge_mode|concat_axis|dot_axes")) {
+            str_is_one_of(str(item->name), "merge_mode concat_axis dot_axes")) {
             settings[count++] = *item;
         }
     }
@@ -188,7 +188,10 @@ bool network_read(Layer *model) {
     const Attr *layers = layers_of(model->config);
     bool is_graph = attr_get(model->config, "nodes") && attr_get(model->config, "node_config");
     bool is_functional = attr_is(layers, NNL_LIST) && attr_get(model->config, "input_layers");
-    bool is_sequential = attr_is(layers, NNL_LIST) && strcmp(model->type, "Sequential") == 0;
+    bool has_input = attr_string_is(attr_get(attr_at(layers, 0), "class_name"),
+                                    "InputLayer"); // as a subclass has
+    bool is_sequential =
+        attr_is(layers, NNL_LIST) && (has_input || strcmp(model->type, "Sequential") == 0);
     if (!is_graph && !is_functional && !is_sequential) {
         return false;
     }

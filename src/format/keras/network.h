@@ -29,7 +29,9 @@ typedef struct {
     Map by_name;     // the first layer of each name
     Map shared;      // by shared_object_id
     size_t spare_outputs;
-    bool is_keras3;
+    size_t settings_shown; // over all calls
+    bool is_keras3, is_quantized;
+    bool is_channels_first; // is the order of layers that do not state theirs, as in early Keras
 } Reader;
 
 struct Layer {

@@ -101,13 +101,15 @@ static void add_group(Builder *builder, Store *store, const char *name, const Hd
 static void add_layers(Builder *builder, Store *store, const Hdf5Node *top) {
     NameVec names = listed_names(builder->scratch, top, "layer_names");
     for (uint32_t i = 0; !lists_layers(top) && i < top->child_count; i++) {
-        vec_push(builder->scratch, &names, top->children[i].name);
+        if (strcmp(top->children[i].name, "optimizer_weights") != 0) {
+            vec_push(builder->scratch, &names, top->children[i].name);
+        }
     }
     vec_push(builder->scratch, &names, "top_level_model_weights");
     Map seen = {0};
     for (size_t i = 0; i < names.count; i++) {
         Str name = str(names.items[i]);
-        if (!map_get(&seen, name) && !str_is(name, "optimizer_weights")) {
+        if (!map_get(&seen, name)) {
             map_put(builder->scratch, &seen, name, top);
             add_group(builder, store, names.items[i], hdf5_find(top, name));
         }

@@ -19,7 +19,7 @@ typedef enum {
 } JsonKind;
 
 static bool mentions(Str head, const char *keys) {
-    for (Str rest = str(keys), key; str_split(&rest, '|', &key);) {
+    for (Str rest = str(keys), key; str_split(&rest, ' ', &key);) {
         if (str_contains(head, key)) {
             return true;
         }
@@ -43,14 +43,14 @@ static JsonKind kind_of(File *file) {
     Str head = str_slice(file->bytes, 0, HEAD_BYTES);
     if (!json_sniff(file->bytes) ||
         !mentions(head,
-                  "\"class_name\"|\"modelTopology\"|\"weightsManifest\"|\"weights\"|\"paths\"|"
-                  ".weights.h5\"|\"tfjsVersion\"|\"generatedBy\"|\"layers\"|\"nodes\"|"
-                  "\"input_config\"|\"node_config\"|\"output_config\"|\"keras_version\"")) {
+                  "\"class_name\" \"modelTopology\" \"weightsManifest\" \"weights\" \"paths\" "
+                  ".weights.h5\" \"tfjsVersion\" \"generatedBy\" \"layers\" \"nodes\" "
+                  "\"input_config\" \"node_config\" \"output_config\" \"keras_version\"")) {
         return JSON_OTHER;
     }
     const Attr *json = json_of(file, NULL);
     if (!json) {
-        return mentions(head, "\"class_name\"|\"modelTopology\"|\"weightsManifest\"") ? JSON_BROKEN
+        return mentions(head, "\"class_name\" \"modelTopology\" \"weightsManifest\"") ? JSON_BROKEN
                                                                                       : JSON_OTHER;
     }
     const Attr *topology = attr_get(json, "modelTopology");
@@ -119,8 +119,8 @@ void keras_note_writer(Builder *builder, const Attr *map) {
     builder->version = attr_as_string(attr_get(map, "keras_version"), builder->version);
     attr_each(item, attr_is(map, NNL_MAP) ? map : NULL) {
         if (item->kind != NNL_NULL &&
-            is_one_of(str(item->name), "backend|date_saved|generatedBy|convertedBy|"
-                                       "userDefinedMetadata|keras_hub_version")) {
+            str_is_one_of(str(item->name), "backend date_saved generatedBy convertedBy "
+                                           "userDefinedMetadata keras_hub_version")) {
             builder_metadata(builder, item->name, *item);
         }
     }
@@ -156,7 +156,7 @@ static void note_labels(File *model, Builder *builder) {
     Error ignored;
     File *file = file_sibling(model, STR("metadata.json"), &ignored);
     attr_each(item, file && kind_of(file) == JSON_TEACHABLE_MACHINE ? json_of(file, NULL) : NULL) {
-        if (is_one_of(str(item->name), "labels|wordLabels|modelName|packageName|timeStamp")) {
+        if (str_is_one_of(str(item->name), "labels wordLabels modelName packageName timeStamp")) {
             builder_metadata(builder, item->name, *item);
         }
     }

@@ -110,11 +110,12 @@ static bool is_known_global(Builder *builder, const Pickle *pickle, Str name) {
         return find_all(builder->scratch, pickle->root, is_other_getattr).count == 0 &&
                !names_global(pickle, "functools.partial");
     }
-    return pickle_global_is_data(name) || is_one_of(name, "_io.BytesIO|functools.partial") ||
+    return pickle_global_is_data(name) || str_is_one_of(name, "_io.BytesIO functools.partial") ||
            (module_is_keras(name) &&
-            is_one_of(str_after_last(name, '.'),
-                      "Model|Sequential|Functional|_unpickle_model|deserialize_model_from_bytecode|"
-                      "Variable|ResourceVariable|as_dtype"));
+            str_is_one_of(
+                str_after_last(name, '.'),
+                "Model Sequential Functional _unpickle_model deserialize_model_from_bytecode "
+                "Variable ResourceVariable as_dtype"));
 }
 
 void keras_warn_of_globals(Builder *builder, Store *store, const Pickle *pickle) {
@@ -140,12 +141,14 @@ static Map index_of(Arena *arena, const PickleValue *dict) {
 
 // An array is kept as the bytes of a pickle of its own.
 static const PickleValue *array_of(Builder *builder, Store *store, const PickleValue *value) {
-    Error ignored;
-    const Pickle *inner = pickle_is(value, PICKLE_BYTES)
-                              ? pickle_parse(builder->arena, value->bytes, &ignored)
-                              : NULL;
+    Error error;
+    const Pickle *inner =
+        pickle_is(value, PICKLE_BYTES) ? pickle_parse(builder->arena, value->bytes, &error) : NULL;
     if (inner) {
         keras_warn_of_globals(builder, store, inner);
+    } else if (pickle_is(value, PICKLE_BYTES)) {
+        builder_warn(builder, NNL_RUNS_CODE, "a weight's pickle cannot be checked for code: %s",
+                     error.message);
     }
     return inner ? inner->root : value;
 }

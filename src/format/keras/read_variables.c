@@ -24,8 +24,9 @@ static void mark_training_state(Stored *stored) {
     Str part;
     for (Str rest = str(stored->group); str_split(&rest, '/', &part);) {
         stored->is_training_state |=
-            is_one_of(part, "optimizer|_optimizer|metrics|_metrics|compiled_metrics|compiled_loss|"
-                            "_compile_metrics|_compile_loss|_loss_tracker") ||
+            str_is_one_of(part,
+                          "optimizer _optimizer metrics _metrics compiled_metrics compiled_loss "
+                          "_compile_metrics _compile_loss _loss_tracker") ||
             str_ends(part, STR("_optimizer"));
     }
 }
@@ -159,8 +160,8 @@ static void add_members(Builder *builder, Store *store, Folder *members) {
 
 File *variables_beside(File *config) {
     File *found = NULL;
-    for (Str rest = STR("model.weights.h5|model.weights.npz|model.weights.json|variables.h5"), name;
-         !found && str_split(&rest, '|', &name);) {
+    for (Str rest = STR("model.weights.h5 model.weights.npz model.weights.json variables.h5"), name;
+         !found && str_split(&rest, ' ', &name);) {
         Error ignored;
         found = file_sibling(config, name, &ignored);
     }

@@ -7,18 +7,6 @@ const char keras_layer_defaults[] =
     "quantization_config=null;bias=true;init=glorot_uniform;W_regularizer=null;b_regularizer=null;"
     "W_constraint=null;b_constraint=null;cache_enabled=true";
 
-bool is_one_of(Str text, const char *choices) {
-    for (const char *choice = choices; text.size > 0 && choice;) {
-        const char *bar = strchr(choice, '|');
-        if (*choice == *text.data &&
-            str_equal(text, bar ? (Str){choice, (size_t)(bar - choice)} : str(choice))) {
-            return true;
-        }
-        choice = bar ? bar + 1 : NULL;
-    }
-    return false;
-}
-
 // ---- Settings ----
 
 // Names are as "float32", "mixed_float16" and "int8_from_mixed_bfloat16".
@@ -91,7 +79,10 @@ bool setting_per_axis(const NodeDraft *node, const char *name, int64_t *out, int
 
 bool channels_last(const NodeDraft *node) {
     Str format = setting_text(node, "data_format");
-    return !is_one_of(format, "channels_first|th") && !str_starts(format, STR("NC"));
+    if ((format.size == 0 || str_is(format, "default")) && spatial_rank(node) > 1) {
+        return !layer_of(node)->reader->is_channels_first;
+    }
+    return !str_is_one_of(format, "channels_first th") && !str_starts(format, STR("NC"));
 }
 
 int spatial_rank(const NodeDraft *node) {

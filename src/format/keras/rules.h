@@ -24,9 +24,6 @@ extern const Operator keras_model_operator;
     }
 extern const char keras_layer_defaults[];
 
-// Whether the text is among "a|b|c".
-bool is_one_of(Str text, const char *choices);
-
 // ---- Settings ----
 
 typedef struct {
@@ -95,7 +92,7 @@ NodeDraft *apply_inner(NodeDraft *wrapper, Layer *inner, Shape input);
 #define FUNCTION(type, category, inputs, rule, summary)                                            \
     LAYER(type, category, inputs, rule, summary, "keepdims=false")
 
-// A function's argument of whole numbers: by any of "a|b" as a keyword or setting, or else the
+// A function's argument of whole numbers: by any of "a b" as a keyword or setting, or else the
 // constant operand at `position`. Returns how many, NOT_GIVEN, or -1 if they are not known.
 int function_ints(const NodeDraft *node, const char *names, size_t position,
                   int64_t out[LIMIT_RANK]);

@@ -9,8 +9,7 @@ void weight_bind(Weight *weight, Stored *stored) {
 
 void weight_add_stored(Layer *layer, const char *name, Stored *stored) {
     Weight weight = {name, .shape = stored->shape, .is_unlisted = true};
-    weight.is_state =
-        stored_role(stored) != NNL_TRAINABLE || dtype_class(stored->dtype) != CLASS_FLOAT;
+    weight.is_state = stored_role(stored) != NNL_TRAINABLE;
     weight_bind(&weight, stored);
     vec_push(layer->reader->builder->scratch, &layer->weights, weight);
 }
@@ -67,13 +66,30 @@ static void put_scope(Out *out, const Layer *layer) {
     }
 }
 
-// Vocabularies, generators of random numbers and the scales of quantized parts come and go.
-static bool may_have_more(const Layer *layer, const Weight *weight) {
-    const Stored *first = layer->weights.items[0].stored;
-    return layer->has_other_weights || !layer->op || layer->op->category == NNL_DATA ||
-           layer->op->category == NNL_DROPOUT || layer->op->category == NNL_CUSTOM ||
-           layer->op->category == NNL_LOSS || layer->network ||
-           weight->stored->dtype == DTYPE(INT8) || (first && first->dtype == DTYPE(INT8));
+// An attention layer's configuration does not say that its parts were quantized.
+static bool is_quantized(const Layer *layer) {
+    const Weight *first = layer->weights.items;
+    return first->stored && first->stored->dtype == DTYPE(INT8);
+}
+
+// Vocabularies, generators of random numbers, metrics and scales come and go with the version.
+static bool may_have_more(const Layer *layer) {
+    nnl_category category = layer->op ? layer->op->category : NNL_CUSTOM;
+    return layer->has_other_weights || layer->network || category == NNL_DATA ||
+           category == NNL_DROPOUT || category == NNL_CUSTOM || category == NNL_LOSS ||
+           category == NNL_ATTENTION;
+}
+
+static nnl_role role_of(const Layer *layer, const Weight *weight) {
+    const DType *dtype = weight->stored ? weight->stored->dtype : weight->dtype;
+    bool is_table = weight->is_unlisted && layer->op && layer->op->category == NNL_DATA;
+    if (dtype == DTYPE(STRING) || is_table) {
+        return NNL_CONSTANT;
+    }
+    bool is_whole = dtype_class(dtype) == CLASS_INT || dtype_class(dtype) == CLASS_UINT;
+    bool is_scale = weight->is_unlisted && is_quantized(layer);
+    return weight->is_state || is_whole || is_scale || is_frozen(layer) ? NNL_FROZEN
+                                                                        : NNL_TRAINABLE;
 }
 
 static void check_weight(Layer *layer, const Weight *weight, const Store *store, NodeDraft *node,
@@ -84,11 +100,11 @@ static void check_weight(Layer *layer, const Weight *weight, const Store *store,
             node_warn(node, NNL_MISMATCH, "the file holds no weights for its '%.200s'", port);
         }
     } else if (weight->is_unlisted) {
-        if (!may_have_more(layer, weight)) {
+        if (!may_have_more(layer)) {
             node_warn(node, NNL_MISMATCH, "its configuration has no place for the stored '%.200s'",
                       port);
         }
-    } else if (!weight_fits(layer, weight, weight->stored)) {
+    } else if (!weight_fits(layer, weight, weight->stored) && !is_quantized(layer)) {
         node_warn(node, NNL_MISMATCH,
                   "its '%.200s' is stored as %s, but its configuration needs %s", port,
                   shape_text(scratch, weight->stored->shape), shape_text(scratch, weight->shape));
@@ -101,14 +117,13 @@ static TensorDraft *make_tensor(Layer *layer, const Weight *weight, const Store 
     room->size = 0;
     put_scope(room, layer_host(layer));
     out_text(room, port);
-    nnl_role role = weight->is_state || is_frozen(layer) ? NNL_FROZEN : NNL_TRAINABLE;
+    nnl_role role = role_of(layer, weight);
     Stored *stored = weight->stored;
     if (stored) {
         // A path in a .keras file names only classes and numbers.
         const char *name = store->layout == STORE_PATHS ? out_terminated(room)
                                                         : stored_name(builder, store, stored);
-        return stored_tensor(builder, stored, name,
-                             stored->dtype == DTYPE(STRING) ? NNL_CONSTANT : role);
+        return stored_tensor(builder, stored, name, role);
     }
     TensorDraft *tensor = builder_tensor(builder, out_str(room), weight->dtype, weight->shape);
     tensor->tensor.role = role;

@@ -40,7 +40,9 @@ typedef struct {
     xmlParserCtxt *parser;
     Str unread;
     int skipped_lines;
-    size_t equal_signs; // read since the last start tag or text
+    // Since the last start tag or text: how many pieces were read, and how often `="` was in them.
+    size_t pieces, assignments;
+    char last_symbol;
     Mark top;
     Open open[LIMIT_DEPTH];
     int depth; // how many elements are open
@@ -113,6 +115,10 @@ static void on_start(void *context, const xmlChar *tag, const xmlChar *prefix,
         refuse(reader, text_format(reader->arena, "elements are nested deeper than the limit of %d",
                                    LIMIT_DEPTH));
     }
+    if (reader->parser->nsNr > 2 * LIMIT_DEPTH) { // it searches them for every tag
+        refuse(reader, text_format(reader->arena, "there are more than the limit of %d namespaces",
+                                   LIMIT_DEPTH));
+    }
     if (reader->failed) {
         xmlStopParser(reader->parser);
         return;
@@ -130,7 +136,7 @@ static void on_start(void *context, const xmlChar *tag, const xmlChar *prefix,
     reader->root = reader->root ? reader->root : element;
     reader->open[reader->depth++] = (Open){element, NULL, before};
     reader->in_leaf = true;
-    reader->text.size = reader->equal_signs = 0;
+    reader->text.size = reader->pieces = reader->assignments = 0;
     if (reader->root_only) {
         reader->failed = true;
         xmlStopParser(reader->parser);
@@ -139,7 +145,7 @@ static void on_start(void *context, const xmlChar *tag, const xmlChar *prefix,
 
 static void on_text(void *context, const xmlChar *text, int size) {
     Reader *reader = context;
-    reader->equal_signs = 0;
+    reader->pieces = reader->assignments = 0;
     if (reader->in_leaf) {
         out_bytes(&reader->text, (Str){(const char *)text, (size_t)size});
     }
@@ -207,18 +213,21 @@ static void on_error(void *context, LIBXML_ERROR *error) {
 // The parser compares every attribute of a tag with every other, before we see any of them.
 static int on_read(void *context, char *room, int size) {
     Reader *reader = context;
-    if (reader->equal_signs > LIMIT_XML_ATTRIBUTES) {
+    if (reader->assignments > LIMIT_XML_ATTRIBUTES) {
         refuse(reader, text_format(reader->arena, "a tag has more than the limit of %d attributes",
                                    LIMIT_XML_ATTRIBUTES));
     }
     Str piece = str_slice(reader->unread, 0, (size_t)size);
     reader->unread = str_slice(reader->unread, piece.size, reader->unread.size);
     memcpy(room, piece.data, piece.size);
-    // Counting starts only once a whole piece has passed with no event.
-    for (size_t i = 0; reader->equal_signs > 0 && i < piece.size; i++) {
-        reader->equal_signs += piece.data[i] == '=';
+    for (size_t i = 0; reader->pieces > 0 && i < piece.size; i++) {
+        char symbol = piece.data[i];
+        reader->assignments += reader->last_symbol == '=' && (symbol == '"' || symbol == '\'');
+        if ((unsigned char)symbol > ' ') {
+            reader->last_symbol = symbol;
+        }
     }
-    reader->equal_signs += reader->equal_signs == 0;
+    reader->pieces++;
     return (int)piece.size;
 }
 

@@ -172,6 +172,11 @@ int value_ints(const ValueDraft *value, int64_t *out, int capacity) {
     return (int)count;
 }
 
+bool value_is_true(const ValueDraft *value) {
+    int64_t flag = 0;
+    return value_ints(value, &flag, 1) == 1 && flag != 0;
+}
+
 void output_set(NodeDraft *node, size_t index, const DType *dtype, Shape shape) {
     ValueDraft *value = output_value(node, index);
     if (value) {

@@ -45,6 +45,8 @@ Shape inputs_broadcast(const NodeDraft *node);
 // Returns how many, or -1 if they are not known or more than `capacity`.
 int input_ints(const NodeDraft *node, size_t index, int64_t *out, int capacity);
 int value_ints(const ValueDraft *value, int64_t *out, int capacity);
+// Known to be one number that is not zero.
+bool value_is_true(const ValueDraft *value);
 
 // An item of `contents` is a Dim, so that a size keeps its name on its way into another shape. A
 // negative number is marked, to tell it from an unknown one.

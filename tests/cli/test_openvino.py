@@ -159,6 +159,19 @@ class Bodies(IrTest):
         self.assertEqual(self.open(loop_network())["macs"], 7 * 16)
         self.assertEqual(self.open(loop_network(condition=False))["macs"], 0)
 
+    def test_inputs_of_a_body_are_in_the_order_of_its_node(self):
+        net = Net()
+        body = net.body()
+        ends = [body.result(body.parameter(name, [1])) for name in ("second", "first")]
+        port_map = "".join(element("input", external_port_id=1 - i, internal_layer_id=end - 1)
+                           + element("output", external_port_id=3 - i, internal_layer_id=end)
+                           for i, end in enumerate(ends))
+        net.layer("swap", "TensorIterator", [net.parameter(name, [1]) for name in "ab"], [[1], [1]],
+                  inside=element("port_map", port_map) + element("body", body.graph()))
+        graph = self.open(net)["graphs"][1]
+        self.assertEqual([value["name"] for side in ("inputs", "outputs")
+                          for value in self.ends(graph, side)], ["first", "second"] * 2)
+
     def test_broken_port_map(self):
         text = loop_network().xml().replace('"2" internal_layer_id="0"',
                                             '"9" internal_layer_id="77"')
@@ -336,7 +349,9 @@ class Damage(IrTest):
 
     def test_limits(self):
         many = " ".join(f'a{i}="1"' for i in range(300_000))
-        for inside in ("<a>" * 300 + "</a>" * 300, f"<a {many}/>"):
+        spaces = " ".join(f'xmlns:a{i}="b"' for i in range(300))
+        self.open(small_network(), element("rt_info", element("line", value="=" * 50_000)))
+        for inside in ("<a>" * 300 + "</a>" * 300, f"<a {many}/>", f"<a {spaces}/>"):
             self.assert_refused(self.write("big.xml", f'<net version="11">{inside}</net>'), "limit")
 
 

@@ -5,7 +5,7 @@
 // Calls of calls can make the work exponential. Past this many values, nodes and operands, calls
 // are no longer followed.
 #define CALL_WORK_BUDGET 2000000
-#define MAX_RESOLVED 64 // attributes of a node that refers to its caller's
+#define MAX_ATTRIBUTES 64 // of a node that has a rule, since rules search them one by one
 
 void value_learn(ValueDraft *to, const ValueDraft *from) {
     if (to && from && !to->tensor) {
@@ -21,16 +21,12 @@ static void apply_with_references(NodeDraft *node) {
     const NodeInfo *info = node_info(node);
     Onnx *onnx = info->scope->onnx;
     const NodeDraft *caller = onnx->caller;
-    if (!caller || node->attributes.count > MAX_RESOLVED) {
-        node->macs = NNL_UNKNOWN;
-        onnx->gave_up_on_calls |= caller && info->callee;
-        return;
-    }
+
     const AttrVec *defaults = &node_info(caller)->callee->defaults;
     Attr default_map = attr_map_of(defaults);
     Attr references = attr_map_of(&info->references);
     Attr written = node->attributes;
-    Attr resolved[MAX_RESOLVED];
+    Attr resolved[MAX_ATTRIBUTES];
     uint32_t count = 0;
     attr_each(attribute, &written) {
         const char *target = attr_as_string(attr_get(&references, attribute->name), NULL);
@@ -58,6 +54,11 @@ void scope_infer(Scope *scope) {
         if (scope->function && onnx->call_work > CALL_WORK_BUDGET) {
             onnx->gave_up_on_calls = true;
             node->macs = NNL_UNKNOWN;
+        } else if (node->attributes.count > MAX_ATTRIBUTES ||
+                   (node_info(node)->references.count > 0 && !onnx->caller)) {
+            onnx->gave_up_on_calls |= node_info(node)->callee != NULL;
+            node->macs = NNL_UNKNOWN;
+            onnx_infer_bodies(node);
         } else if (rule && node_info(node)->references.count > 0) {
             apply_with_references(node);
         } else if (rule) {

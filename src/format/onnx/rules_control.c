@@ -60,15 +60,10 @@ static void output_stack(NodeDraft *node, size_t index, const ValueDraft *each, 
     }
 }
 
-static bool is_true(const ValueDraft *value) {
-    int64_t flag = 0;
-    return value_ints(value, &flag, 1) == 1 && flag != 0;
-}
-
 // Whether the body hands back the condition that it was given, or says true.
 static bool never_stops(const Scope *body) {
     const ValueDraft *condition = body_output(body, 0);
-    if (is_true(condition)) {
+    if (value_is_true(condition)) {
         return true;
     }
     const NodeDraft *producer = condition ? condition->producer : NULL;
@@ -92,7 +87,8 @@ void onnx_loop(NodeDraft *node) {
         return;
     }
     int64_t trips = 0;
-    bool starts = info->listed_inputs < 2 || !input_value(node, 1) || is_true(input_value(node, 1));
+    bool starts =
+        info->listed_inputs < 2 || !input_value(node, 1) || value_is_true(input_value(node, 1));
     if (starts && never_stops(body) && input_ints(node, 0, &trips, 1) == 1 && trips >= 0) {
         node->body_runs = trips;
     }

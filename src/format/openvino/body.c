@@ -17,6 +17,7 @@ typedef struct {
 } BackEdge;
 
 struct Body {
+    GraphDraft *graph;
     const char *map_name;
     Links inputs, outputs;
     const Link **of_output; // by the position of the node's output; NULL where there is none
@@ -117,6 +118,7 @@ void layer_read_bodies(Net *net, Layer *layer, const XmlElement *element) {
         net_follow_edges(inner);
         Body *body = *last = NEW(ir->scratch, Body);
         last = &body->next;
+        body->graph = inner->graph;
         body->map_name = tags[i][1];
         Map outputs = {0};
         read_port_map(inner, layer->node, body, xml_child(element, body->map_name), &outputs);
@@ -134,20 +136,51 @@ static int by_outer_id(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-// Writers disagree on how outputs are numbered in a map, so only their order counts.
-static void match_outputs(Ir *ir, const Layer *layer, Body *body) {
-    size_t room = body->outputs.count + layer->outputs.count;
-    body->of_output = NEW_ARRAY(ir->scratch, const Link *, room);
-    size_t count = 0;
-    for (size_t i = 0; i < body->outputs.count; i++) {
-        if (body->outputs.items[i].outer_id >= 0) {
-            body->of_output[count++] = &body->outputs.items[i];
+// The links that have an outer end, in the order of those ends, and then `room` times NULL.
+static const Link **in_outer_order(Ir *ir, const Links *links, size_t room, size_t *count) {
+    const Link **sorted = NEW_ARRAY(ir->scratch, const Link *, links->count + room);
+    for (size_t i = 0; i < links->count; i++) {
+        if (links->items[i].outer_id >= 0) {
+            sorted[(*count)++] = &links->items[i];
         }
     }
-    qsort((void *)body->of_output, count, sizeof(const Link *), by_outer_id);
-    if (count != layer->outputs.count) {
+    qsort((void *)sorted, *count, sizeof(const Link *), by_outer_id);
+    return sorted;
+}
+
+// A body's inputs and outputs come in the order of its node's, and those of its own after them.
+static void reorder_ends(Ir *ir, ValueDraft **ends, size_t count, const Link *const *sorted) {
+    Map placed = {0};
+    ValueDraft **former = arena_copy(ir->scratch, (void *)ends, count, sizeof(ValueDraft *));
+    size_t next = 0;
+    for (; *sorted && next < count; sorted++) {
+        ValueDraft *inner = (*sorted)->inner;
+        if (inner && !map_get_int(&placed, inner->index)) {
+            *map_slot_int(ir->scratch, &placed, inner->index) = inner;
+            ends[next++] = inner;
+        }
+    }
+    for (size_t i = 0; i < count && next < count; i++) {
+        if (map_get_int(&placed, former[i]->index)) {
+            *map_slot_int(ir->scratch, &placed, former[i]->index) = NULL;
+        } else {
+            ends[next++] = former[i];
+        }
+    }
+}
+
+// Writers disagree on how outputs are numbered in a map, so only their order counts.
+static void match_ends(Ir *ir, const Layer *layer, Body *body) {
+    GraphDraft *graph = body->graph;
+    size_t inputs = 0;
+    size_t outputs = 0;
+    body->of_output = in_outer_order(ir, &body->outputs, layer->outputs.count + 1, &outputs);
+    reorder_ends(ir, graph->outputs.items, graph->outputs.count, body->of_output);
+    reorder_ends(ir, graph->inputs.items, graph->inputs.count,
+                 in_outer_order(ir, &body->inputs, 1, &inputs));
+    if (outputs != layer->outputs.count) {
         node_warn(layer->node, NNL_MISMATCH, "it has %zu outputs, and its %s has %zu",
-                  layer->outputs.count, body->map_name, count);
+                  layer->outputs.count, body->map_name, outputs);
     }
 }
 
@@ -243,18 +276,13 @@ static int64_t iterator_runs(Ir *ir, Layer *layer) {
     return NNL_UNKNOWN;
 }
 
-static bool is_true(const ValueDraft *value) {
-    int64_t flag = 0;
-    return value_ints(value, &flag, 1) == 1 && flag != 0;
-}
-
 // The trip count, if no condition can end the loop before it.
 static int64_t loop_runs(const Layer *layer) {
-    bool goes_on = is_true(input_value(layer->node, 1));
+    bool goes_on = value_is_true(input_value(layer->node, 1));
     for (size_t i = 0; i < layer->bodies->outputs.count; i++) {
         const Link *link = &layer->bodies->outputs.items[i];
         if (attr_string_is(attr_get(&link->settings, "purpose"), "execution_condition")) {
-            goes_on &= is_true(link->inner);
+            goes_on &= value_is_true(link->inner);
         }
     }
     int64_t trips = 0;
@@ -264,7 +292,7 @@ static int64_t loop_runs(const Layer *layer) {
 
 void layer_connect_bodies(Ir *ir, Layer *layer) {
     for (Body *body = layer->bodies; body; body = body->next) {
-        match_outputs(ir, layer, body);
+        match_ends(ir, layer, body);
         show_body(ir, layer, body);
     }
     if (layer->bodies) {

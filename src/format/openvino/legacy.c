@@ -122,17 +122,17 @@ static Shape blob_shape(const BlobOwner *owner) {
     }
 }
 
-static void add_blob(Ir *ir, Layer *layer, const XmlElement *element, const XmlElement *blob) {
+static void add_blob(Ir *ir, Layer *layer, Str usual_precision, const XmlElement *blob) {
     NodeDraft *node = layer->node;
     bool is_weights = xml_is(blob, "weights");
     BlobOwner owner = {ir->builder->arena, node,
                        layer->inputs.count > 0 ? layer->inputs.items[0].shape : SHAPE_UNKNOWN,
                        output_shape(node, 0), xml_is(blob, "biases")};
-    Str precision = precision_of(ir, blob, element);
+    Str precision = xml_attribute(blob, "precision");
     if (is_weights && str_is_nocase(str(node->type), "BinaryConvolution")) {
         precision = STR("BIN");
-    } else if (precision.size == 0) { // version 7 may give a type to ports alone
-        precision = xml_attribute(xml_first(xml_child(element, "output")), "precision");
+    } else if (precision.size == 0) {
+        precision = usual_precision;
     }
     const char *name = text_format(ir->scratch, "%.1000s/%s", node->name, blob->tag);
     Shape shape = is_weights || owner.is_bias ? blob_shape(&owner) : SHAPE_UNKNOWN;
@@ -149,12 +149,16 @@ static void add_blob(Ir *ir, Layer *layer, const XmlElement *element, const XmlE
 }
 
 void legacy_read_blobs(Ir *ir, Layer *layer, const XmlElement *element) {
+    Str precision = precision_of(ir, NULL, element);
+    if (precision.size == 0 && ir_is_legacy(ir)) { // version 7 may give a type to ports alone
+        precision = xml_attribute(xml_first(xml_child(element, "output")), "precision");
+    }
     xml_each(child, element) {
         if (xml_is(child, "weights") || xml_is(child, "biases")) {
-            add_blob(ir, layer, element, child);
+            add_blob(ir, layer, precision, child);
         }
         xml_each(blob, xml_is(child, "blobs") ? child : NULL) {
-            add_blob(ir, layer, element, blob);
+            add_blob(ir, layer, precision, blob);
         }
     }
 }

@@ -292,6 +292,8 @@ void wire_outline(Out *out, const Outline *outline, const bool *open) {
     INDEXES(message, "itemGraph", count, items[i].graph);
     INDEXES(message, "itemNode", count, items[i].node);
     INDEXES(message, "itemTensor", count, items[i].tensor);
+    INDEXES(message, "nodeItem", outline->model->graphs[outline->graph].node_count,
+            outline_find(outline, outline->graph, (uint32_t)i));
     INDEXES(message, "itemCount", count, items[i].count);
     NUMBERS(message, "itemParameters", count, items[i].parameters);
     NUMBERS(message, "itemMacs", count, items[i].macs);

@@ -40,7 +40,8 @@
 // JSON: graph. The arrays have one element for each item, and are the fields of Item:
 //   itemKind, itemCategory, itemWarned u8; itemLabel, itemParent, itemEnd, itemGraph, itemNode,
 //   itemTensor, itemCount u32; itemParameters, itemMacs f64; and itemOpen u8, from `open`.
-// itemPartial u8 is parameters_partial + 2 * macs_partial.
+// itemPartial u8 is parameters_partial + 2 * macs_partial. nodeItem u32 is outline_find for each
+// node of the graph at the top.
 #pragma once
 
 #include "scene/scene.h"

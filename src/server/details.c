@@ -1,6 +1,7 @@
 #include "server/details.h"
 
 #include "analysis/describe.h"
+#include "scene/flow.h"
 
 typedef enum { LEFT_OUT, NAMED, WHOLE } Depth;
 
@@ -11,6 +12,7 @@ typedef struct {
     struct GraphChoice {
         uint8_t *nodes; // a Depth
         bool *values;
+        Flow flow;
     } * graphs;
     bool *tensors;
     bool with_model;
@@ -27,6 +29,7 @@ static struct GraphChoice *choose_graph(Choice *choice, uint32_t graph) {
     if (!chosen->nodes) {
         chosen->nodes = NEW_ARRAY(choice->arena, uint8_t, choice->model->graphs[graph].node_count);
         chosen->values = NEW_ARRAY(choice->arena, bool, choice->model->graphs[graph].value_count);
+        chosen->flow = flow_build(choice->arena, &choice->model->graphs[graph]);
     }
     return chosen;
 }
@@ -45,8 +48,9 @@ static void choose_value(Choice *choice, uint32_t graph, uint32_t index, bool wi
     for (uint32_t i = 0; with_consumers && i < value->consumer_count; i++) {
         name_node(chosen, value->consumers[i]);
     }
-    if (value->tensor != NNL_NONE) {
-        choice->tensors[value->tensor] = true;
+    uint32_t sources[FLOW_MAX_SOURCES];
+    for (uint32_t i = flow_sources(&chosen->flow, index, sources); i-- > 0;) {
+        choice->tensors[sources[i]] = true;
     }
 }
 
@@ -77,15 +81,17 @@ static void write_nodes(JsonWriter *json, const Graph *graph, const uint8_t *dep
     jsonw_object_end(json);
 }
 
-static void write_values(JsonWriter *json, const Graph *graph, const bool *chosen) {
+static void write_values(JsonWriter *json, const Graph *graph, const struct GraphChoice *chosen) {
     jsonw_object(json, "values");
     for (uint32_t i = 0; i < graph->value_count; i++) {
-        if (chosen[i]) {
+        if (chosen->values[i]) {
             begin_member(json, i);
             const Value *value = &graph->values[i];
             describe_value(json, value);
             jsonw_index(json, "producer", value->producer);
             jsonw_indexes(json, "consumers", value->consumers, value->consumer_count);
+            uint32_t sources[FLOW_MAX_SOURCES];
+            jsonw_indexes(json, "sources", sources, flow_sources(&chosen->flow, i, sources));
             jsonw_object_end(json);
         }
     }
@@ -106,7 +112,7 @@ static void write_choice(JsonWriter *json, const Choice *choice) {
             begin_member(json, i);
             describe_graph(json, &model->graphs[i]);
             write_nodes(json, &model->graphs[i], choice->graphs[i].nodes);
-            write_values(json, &model->graphs[i], choice->graphs[i].values);
+            write_values(json, &model->graphs[i], &choice->graphs[i]);
             jsonw_object_end(json);
         }
     }

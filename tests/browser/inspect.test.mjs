@@ -12,6 +12,7 @@ import {
   press,
   property,
   safetensors,
+  search,
   selects,
   settled,
 } from './support.mjs';
@@ -163,6 +164,15 @@ browserTests('inspecting', {
     assert.equal(await boxOf(page, 'a/weight'), null);
     await press(page, 'ArrowDown', 'ArrowDown');
     await selects(page, 'b.bias');
+  },
+
+  async 'a compressed weight leads to the tensor that it is unpacked from'(session) {
+    const page = await session.view(fixture('openvino/small.xml'));
+    await search(page, 'type=MatMul', 1);
+    await press(page, 'Enter');
+    await page.locator('.inspector .operand .row', { hasText: 'dense8' }).first().click();
+    await panelShows(page, 'Tensor ·');
+    assert.equal(await property(page, 'element type'), 'uint8');
   },
 
   async 'integers keep all their digits'(session) {

@@ -8,7 +8,6 @@ import {
   drawn,
   fixture,
   kerasJson,
-  panelShows,
   press,
   search,
   selects,
@@ -140,7 +139,7 @@ browserTests('getting about', {
     await search(page, 'type=Loop', 1);
     await press(page, 'Enter');
     await page.getByTitle('Show this graph on its own').click();
-    await panelShows(page, 'Nested graph');
+    await page.locator('.inspector .kind', { hasText: 'Nested graph' }).waitFor();
     await page.locator('.breadcrumb').waitFor();
     assert.equal(await boxOf(page, 'loop'), null);
     assert.match(page.url(), /in=1/);

@@ -138,7 +138,7 @@ export async function search(page, query, count) {
   return page.locator('.search .list-row .grow').allTextContents();
 }
 
-/** The paths of the boxes that a search or a trace leaves bright. */
+/** The paths of the boxes that a search or a trace picks out. */
 export async function brightBoxes(page) {
   await page.waitForFunction(() => Boolean(window.nnlens.view.emphasis));
   return page.evaluate(() => {

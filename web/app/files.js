@@ -16,10 +16,12 @@ const RETRY_MILLISECONDS = 2000;
 export class Files {
   /** @type {FileState[]} */
   list = [];
-  /** The number of the file to show. It may be ahead of the list. */
+  /** The number of the file to show. */
   chosen = 0;
   isConnected = true;
   #app;
+  /** An upload to show, as soon as the list has it. */
+  #awaited = -1;
   /** @type {number | undefined} */
   #revision;
   /** @type {Map<number, View>} by file */
@@ -46,6 +48,10 @@ export class Files {
   }
 
   #update() {
+    if (this.list.some(({ file }) => file === this.#awaited)) {
+      this.chosen = this.#awaited;
+      this.#awaited = -1;
+    }
     for (const [file, view] of this.#views) {
       if (!this.list.some((state) => state.file === file)) {
         view.close();
@@ -134,7 +140,8 @@ export class Files {
       const bar = h('progress');
       const notice = notices.appendChild(h('div.notice.card.late', `Opening ${parcel.name}`, bar));
       try {
-        this.choose(await upload(parcel, (fraction) => (bar.value = fraction || 0)));
+        this.#awaited = await upload(parcel, (fraction) => (bar.value = fraction || 0));
+        this.#update();
       } catch (error) {
         notify(messageOf(error), true);
       }

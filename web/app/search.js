@@ -1,4 +1,4 @@
-// The search box and its list of hits. The graph dims all but the hits for as long as it has text.
+// The search box and its list of hits. The graph marks the hits for as long as it has text.
 import { isExpected } from '../data/http.js';
 import { fill, h, icon, iconButton, swatch } from '../ui/dom.js';
 import { counted } from '../ui/format.js';
@@ -151,7 +151,7 @@ export class Search {
       { title: name },
       swatch(view.categoryColor(layers.category(row))),
       h('span.grow.tail', h('bdi', name)),
-      h('span.muted', layers.caption(row)),
+      !view.isTree && h('span.muted', layers.caption(row)),
     );
   }
 

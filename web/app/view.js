@@ -178,7 +178,8 @@ export class View {
   async showGraph(graph) {
     const options = { ...this.wanted.options, graph };
     const outline = new Outline(await this.source.bytes('outline', options, { method: 'POST' }));
-    if (this.selection?.item !== undefined) {
+    const { selection } = this;
+    if (selection && (selection.item !== undefined || outline.itemOf(selection) === NONE)) {
       this.selection = null;
     }
     return this.arrange({ outline, open: outline.data.itemOpen, options });

@@ -9,7 +9,7 @@ export const ITEM = { NODE: 0, SCOPE: 1, RANGE: 2, BODY: 3, ROW: 4 };
  * @typedef {{graph: number, text: (index: number) => string} &
  *   Record<'itemKind' | 'itemCategory' | 'itemWarned' | 'itemPartial' | 'itemOpen', Uint8Array<ArrayBuffer>> &
  *   Record<'itemLabel' | 'itemParent' | 'itemEnd' | 'itemGraph' | 'itemNode' | 'itemTensor' |
- *     'itemCount', Uint32Array> &
+ *     'itemCount' | 'nodeItem', Uint32Array> &
  *   Record<'itemParameters' | 'itemMacs', Float64Array>} OutlineData
  */
 
@@ -62,6 +62,9 @@ export class Outline {
 
   /** The first item that is this node, or NONE. @param {number} graph @param {number} node */
   itemOfNode(graph, node) {
+    if (graph === this.data.graph) {
+      return this.data.nodeItem[node] ?? NONE;
+    }
     if (!this.#nodeItems) {
       const { itemGraph, itemNode } = this.data;
       this.#nodeItems = [];

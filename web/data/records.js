@@ -12,7 +12,8 @@
  * @typedef {NodeName & Cost & {summary: string | null, attributes: Attributes, defaults: string[],
  *   parts?: string[], partner?: number, inputs: Port[], outputs: Port[], graphs: number[]}} NodeRecord
  * @typedef {{name: string, dtype: string, shape: Shape, type?: string, tensor?: number,
- *   producer: number | null, consumers: number[], attributes?: Attributes}} ValueRecord
+ *   producer: number | null, consumers: number[], sources: number[], attributes?: Attributes}} ValueRecord
+ *   `sources` are the tensors that it is, or that a branch of constants computes it from.
  * @typedef {{name: string, dtype: string, shape: Shape, count: number, bytes: number, role: string,
  *   absent?: string, scale?: number, offset?: number}} TensorRecord
  * @typedef {{name: string, tree?: boolean, inputs: number[], outputs: number[], attributes?: Attributes,

@@ -1,4 +1,4 @@
-// Which boxes and edges stay bright during a search or a trace.
+// Which boxes and edges a search or a trace picks out.
 import { NONE } from '../data/records.js';
 import { routesOf } from './routes.js';
 /** @import { Outline } from '../data/outline.js' */
@@ -6,7 +6,13 @@ import { routesOf } from './routes.js';
 /** @import { Routes } from './routes.js' */
 /** @import { Scene } from './scene.js' */
 
-/** @typedef {{boxes: Uint8Array, routes: Routes | null}} Emphasis 1 for each box that is bright */
+/**
+ * @typedef {object} Emphasis
+ * @property {Uint8Array} boxes 1 for each that is picked out
+ * @property {Routes | null} routes of a trace, which dims the rest; null for hits, which get a halo
+ */
+
+export const HIT_COLOR = '#f5b400';
 
 /** @param {Scene} scene @param {Outline} outline @param {(graph: number, node: number) => boolean} isHit */
 export function emphasizeHits(scene, outline, isHit) {

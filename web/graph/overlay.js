@@ -9,7 +9,8 @@ import { FACE_SCALE } from './painter.js';
 const BADGE_COLOR = '#d92d3a';
 const TAG_HEIGHT = 16;
 const MOST_TAGS = 80;
-const LEAST_NAMED_HEIGHT = 28;
+// The room that a name takes along the flow: left to right, and top down.
+const NAMED_LENGTH = [70, 28];
 
 /** @param {CanvasRenderingContext2D} context @param {View} view @param {string} accent */
 function paintRing(context, { camera, scene, selectedBox }, accent) {
@@ -78,20 +79,35 @@ function paintBadges(tags, { camera, scene, boxBadges }) {
   }
 }
 
-/** @param {Tags} tags @param {View} view @param {string[]} colors */
-function paintScopeNames(tags, { camera, scene }, colors) {
-  const { boxRect, unit, labelColor, background } = scene.data;
+/**
+ * Names the frames that are long enough. Of the short ones in a very long frame it names one now
+ * and then, like the marks of a ruler.
+ * @param {Tags} tags @param {View} view @param {string[]} colors
+ */
+function paintScopeNames(tags, { camera, scene, options }, colors) {
+  const { boxFrame, boxRect, unit, labelColor, background } = scene.data;
+  const axis = options.horizontal ? 0 : 1;
+  const scale = camera.scale / unit;
+  let lastMark = -Infinity;
   for (const frame of scene.search(camera.window).frames) {
-    if ((boxRect[4 * frame + 3] / unit) * camera.scale >= LEAST_NAMED_HEIGHT && !tags.isFull) {
-      const { x, y, width } = camera.toScreen(scene.rect(frame));
+    const start = boxRect[4 * frame + axis] * scale;
+    const isLong = boxRect[4 * frame + axis + 2] * scale >= NAMED_LENGTH[axis];
+    const around =
+      boxFrame[frame] === NONE ? Infinity : boxRect[4 * boxFrame[frame] + axis + 2] * scale;
+    const isMark =
+      around > 8 * NAMED_LENGTH[axis] && Math.abs(start - lastMark) > 2 * NAMED_LENGTH[axis];
+    if ((isLong || isMark) && !tags.isFull) {
+      lastMark = start;
+      const { x, y, width, height } = camera.toScreen(scene.rect(frame));
+      // Beside a frame that is too thin to hold it, or above.
+      const isBeside = axis === 1 && width < 120;
+      const top = axis === 0 && height < 120 ? y - TAG_HEIGHT - 2 : y;
       const name = scene.title(frame).slice(0, 32);
-      // Beside a frame that is too narrow to hold it.
-      const isBeside = width < 120;
-      if (y > -TAG_HEIGHT) {
+      if (top > -TAG_HEIGHT) {
         tags.add(
           name,
           isBeside ? x - 4 : x + 2,
-          y,
+          top,
           Number(isBeside),
           colors[labelColor],
           colors[background],

@@ -1,5 +1,6 @@
 // Paints the part of a scene that the camera sees, with less detail the farther away it is.
 import { NONE } from '../data/records.js';
+import { HIT_COLOR } from './emphasis.js';
 import { Raster } from './raster.js';
 import { MARK, STEP } from './scene.js';
 import { clipLine, clipped } from './spatial.js';
@@ -13,7 +14,7 @@ export const FACE_SCALE = 0.3;
 const LABEL_SCALE = 0.5;
 // More boxes and edges than this are left to the raster.
 const MOST_SHAPES = 2000;
-const DIMMED_ALPHA = 0.33;
+const DIMMED_ALPHA = 0.28;
 // Shapes are cut this far outside the screen: a canvas computes in single precision.
 const OVERSHOOT = 64;
 
@@ -132,6 +133,26 @@ class Painting {
     );
   }
 
+  /** @param {number} box */
+  halo(box) {
+    const { context } = this;
+    const [x, y, width, height] = [0, 1, 2, 3].map(
+      (side) => this.data.boxRect[4 * box + side] / this.data.unit,
+    );
+    const reach = Math.max(6, 2 / this.scale);
+    context.globalAlpha = 0.6;
+    context.fillStyle = HIT_COLOR;
+    context.beginPath();
+    context.roundRect(
+      x - this.left - reach,
+      y - this.top - reach,
+      width + 2 * reach,
+      height + 2 * reach,
+      reach + 5,
+    );
+    context.fill();
+  }
+
   /** @param {number} step */
   #x(step) {
     return this.data.stepPoint[2 * step] / this.data.unit - this.left;
@@ -239,7 +260,7 @@ function paintShapes(painting, { frames, edges, boxes }) {
   const { edgeLink, edgeSteps, linkEdges } = painting.data;
   const hasFaces = painting.scale >= FACE_SCALE;
   /** @param {number | undefined} isBright */
-  const alpha = (isBright) => (emphasis && !isBright ? DIMMED_ALPHA : 1);
+  const alpha = (isBright) => (emphasis?.routes && !isBright ? DIMMED_ALPHA : 1);
 
   frames.forEach((frame) => painting.face(frame, 1, 0, 1));
   // Edges stay a hair wide however small the boxes get, and would drown them.
@@ -260,6 +281,11 @@ function paintShapes(painting, { frames, edges, boxes }) {
         alpha(emphasis?.routes?.[linkEdges[link]] || selectedRoutes?.[linkEdges[link]]),
         Boolean(selectedRoutes?.[linkEdges[link]]),
       );
+    }
+  }
+  for (const box of emphasis && !emphasis.routes ? boxes : []) {
+    if (emphasis?.boxes[box]) {
+      painting.halo(box);
     }
   }
   for (const box of boxes) {

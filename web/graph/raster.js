@@ -1,5 +1,6 @@
 // A scene from far away, written straight into pixels. A canvas takes microseconds for each shape,
 // which is too slow for a hundred thousand of them.
+import { HIT_COLOR } from './emphasis.js';
 import { STEP } from './scene.js';
 import { clipLine, clipped } from './spatial.js';
 /** @import { Look } from './painter.js' */
@@ -25,7 +26,7 @@ function paletteOf(colors, background) {
   const mixed = (weight) => Uint32Array.from(colors, (color) => pixelOf(color, background, weight));
   const palette = palettes.get(colors) ?? {
     full: mixed(1),
-    faint: mixed(0.5),
+    faint: mixed(0.38),
     dimmed: mixed(DIMMED_WEIGHT),
   };
   palettes.set(colors, palette);
@@ -141,10 +142,11 @@ export class Raster {
     for (let i = 0; i < boxes.length; i++) {
       this.#fill(scene.boxBounds, boxes[i], boxColors[faceColor[boxFace[boxes[i]]]]);
     }
+    const markColor = emphasis?.routes ? accentColor : pixelOf(HIT_COLOR, HIT_COLOR, 1);
     // Last, so that no dimmed neighbour in the same pixel hides one.
     for (let i = 0; emphasis && i < boxes.length; i++) {
       if (emphasis.boxes[boxes[i]]) {
-        this.#fill(scene.boxBounds, boxes[i], accentColor);
+        this.#fill(scene.boxBounds, boxes[i], markColor);
       }
     }
     return new ImageData(new Uint8ClampedArray(this.#pixels.buffer, 0, 4 * width * height), width);

@@ -28,12 +28,8 @@ function dataView(data) {
   if (line && line.length <= LINE_LENGTH) {
     return line;
   }
-  // A map usually says what it is in its first value, as a Keras initializer does.
-  const label = Array.isArray(data) ? null : 'class_name' in data ? data.class_name : entries[0][1];
-  const summary =
-    typeof label === 'string' && label
-      ? label.slice(0, LINE_LENGTH)
-      : counted(entries.length, 'item');
+  const kind = 'class_name' in data && typeof data.class_name === 'string' && data.class_name;
+  const summary = kind ? kind.slice(0, LINE_LENGTH) : counted(entries.length, 'item');
   return disclosure(summary, () => entryList(entries));
 }
 

@@ -43,7 +43,7 @@ export function modelPage({ view }, details, graph) {
     heading(`${model.title} ${model.version}`, (!isTree && record.name) || name),
     figures([
       isTree ? ['tensors', grouped(tensorCount)] : ['nodes', grouped(nodeCount + nested)],
-      ...costFigures(model),
+      ...costFigures(isTree ? { parameters: model.parameters } : model),
     ]),
     limited(warnings, (warning) => warningNote(warning, view), WARNINGS_SHOWN),
     h(

@@ -28,10 +28,10 @@ function operandsOf(ports) {
   );
 }
 
-/** @param {View} view @param {number} item */
-function contents(view, item) {
+/** Without the rows that are parts of `node`. @param {View} view @param {number} item @param {number} [node] */
+function contents(view, item, node) {
   const { outline } = view;
-  const { itemCategory, itemParameters } = outline.data;
+  const { itemCategory, itemParameters, itemNode } = outline.data;
   /** @param {number} child */
   const row = (child) =>
     h(
@@ -41,7 +41,14 @@ function contents(view, item) {
       h('span.grow', outline.label(child)),
       itemParameters[child] > 0 && h('span.muted.number', rounded(itemParameters[child])),
     );
-  return item !== NONE && section('Contents', limited(outline.children(item), row));
+  const children = item === NONE ? [] : outline.children(item);
+  return section(
+    'Contents',
+    limited(
+      children.filter((child) => itemNode[child] !== node),
+      row,
+    ),
+  );
 }
 
 /** @param {PageContext} context @param {number} item */
@@ -89,7 +96,7 @@ export function nodePage({ view, signal, plugins, subject }, details, graph, ind
   const item = view.outline.itemOf(subject);
   const inputs = operandsOf(node.inputs).map((operand, position) => ({ ...operand, position }));
   const isWeight = (/** @type {{value: number}} */ { value }) =>
-    record.values[value].tensor !== undefined;
+    record.values[value].sources.length > 0;
   const warnings = view.summary.warnings.filter(
     (warning) => warning.graph === graph && warning.node === index,
   );
@@ -97,21 +104,32 @@ export function nodePage({ view, signal, plugins, subject }, details, graph, ind
   const operand = (position) =>
     position === view.selectedInput ? 'div.operand.pointed' : 'div.operand';
 
-  /** @param {typeof inputs[0]} input */
+  /** @param {number} tensor @param {string} [label] */
+  const tensorRow = (tensor, label) => [
+    h(
+      'button.row',
+      { title: details.tensors[tensor].name, onclick: () => view.select({ ...subject, tensor }) },
+      h('span.grow.tail', h('bdi', label || details.tensors[tensor].name)),
+      h('span.type', typeText(details.tensors[tensor])),
+      icon('chevron'),
+    ),
+    plugins.map((plugin) => plugin.weightPreview?.(view, tensor, details.tensors[tensor], signal)),
+  ];
+  /** A compressed weight shows the tensors that it is unpacked from. @param {typeof inputs[0]} input */
   const weightRow = ({ label, value, position }) => {
-    const { tensor = NONE, name } = record.values[value];
+    const { tensor, producer, sources } = record.values[value];
+    const largestFirst = [...sources].sort(
+      (a, b) => details.tensors[b].bytes - details.tensors[a].bytes,
+    );
     return h(
       operand(position),
-      h(
-        'button.row',
-        { title: name, onclick: () => view.select({ ...subject, tensor }) },
-        h('span.grow', label || name),
-        h('span.type', typeText(details.tensors[tensor])),
-        icon('chevron'),
-      ),
-      plugins.map((plugin) =>
-        plugin.weightPreview?.(view, tensor, details.tensors[tensor], signal),
-      ),
+      tensor === undefined
+        ? [
+            valueLink(view, graph, record, value, label),
+            limited(largestFirst, (source) => tensorRow(source), 3),
+          ]
+        : tensorRow(tensor, label),
+      producer !== null && nodeLink(view, graph, record, producer),
     );
   };
   /** @param {typeof inputs[0]} input */
@@ -142,7 +160,7 @@ export function nodePage({ view, signal, plugins, subject }, details, graph, ind
     node.summary && h('p.summary', node.summary),
     warnings.map((warning) => warningNote(warning)),
     plugins.map((plugin) => plugin.nodeSection?.(view, subject, signal)),
-    figures(costFigures(node)),
+    figures(costFigures(record.tree ? { parameters: node.parameters } : node)),
     h('div.buttons', traceButtons(view, signal), item !== NONE && foldButton(view, item, signal)),
     section(
       'Nested graphs',
@@ -165,7 +183,7 @@ export function nodePage({ view, signal, plugins, subject }, details, graph, ind
       'Shares state with',
       node.partner !== undefined && nodeLink(view, graph, record, node.partner),
     ),
-    record.tree && contents(view, item),
+    record.tree && contents(view, item, index),
     section(
       'Attributes at their defaults',
       attributeList(node.attributes, (name) => defaults.has(name)),

@@ -4,7 +4,11 @@ project(nnlens VERSION 0.1.0 LANGUAGES C
 
 option(NNLENS_TESTS "Build the tests" OFF)
 option(NNLENS_WERROR "Treat warnings as errors" OFF)
+option(NNLENS_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 set(NNLENS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+if(NNLENS_FUZZ)
+  set(NNLENS_SANITIZE address,undefined,fuzzer-no-link)
+endif()
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -71,6 +75,8 @@ target_link_libraries(nnlens PRIVATE engine)
 
 add_executable(layout_driver EXCLUDE_FROM_ALL bench/layout/driver.c)
 target_link_libraries(layout_driver PRIVATE engine)
+
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 
 include(cmake/Install.cmake)
 

@@ -21,5 +21,6 @@ function(add_tests kind pattern)
 endfunction()
 
 add_tests(unit *_test.c)
+target_link_libraries(fuzz_test PRIVATE fuzz_targets)
 add_tests(cli test_*.py ${PYTHON} -B)
 add_tests(browser *.test.mjs ${NODE} --test)

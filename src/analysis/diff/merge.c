@@ -150,11 +150,12 @@ static void graft(Merger *merger, uint32_t place, uint32_t old_index, const Grap
                               old->input_count, graph.value_count);
     graph.outputs = merge_ends(&grafting, graph.outputs, &graph.output_count, old->outputs,
                                old->output_count, graph.value_count);
-    graph.nodes = grafting.nodes.items;
+    graph.nodes = arena_copy(arena, grafting.nodes.items, grafting.nodes.count, sizeof(Node));
     graph.node_count = (uint32_t)grafting.nodes.count;
-    graph.values = grafting.values.items;
+    Value *values = arena_copy(arena, grafting.values.items, grafting.values.count, sizeof(Value));
+    graph.values = values;
     graph.value_count = (uint32_t)grafting.values.count;
-    graph_link_consumers(arena, &graph, grafting.values.items);
+    graph_link_consumers(arena, &graph, values);
     merger->graphs.items[place] = graph;
     merger->fates.items[place] = fates;
 }

@@ -111,7 +111,7 @@ bool hickle_bytes(Arena *arena, const Hdf5Node *dataset, Str *bytes) {
     if (dataset->strings) {
         char *joined = arena_alloc(arena, (size_t)count, 1);
         for (int64_t i = 0; i < count; i++) {
-            memcpy(joined + i, dataset->raw_strings[i].data, dataset->raw_strings[i].size > 0);
+            joined[i] = dataset->raw_strings[i].size > 0 ? dataset->raw_strings[i].data[0] : 0;
         }
         *bytes = (Str){joined, (size_t)count};
         return true;

@@ -1,0 +1,94 @@
+#include "bundle.h"
+
+#include "container/folder.h"
+#include "container/hdf5/child.h"
+#include "format/format.h"
+
+#define MARK STR("\n--file ")
+
+typedef struct {
+    Folder folder;
+    Map files;
+} Memory;
+
+static const File *given_index;
+
+// The text up to `end`, which is then taken from `rest` too.
+static Str take_until(Str *rest, Str end) {
+    const char *found = memmem(rest->data, rest->size, end.data, end.size);
+    Str taken = str_slice(*rest, 0, found ? (size_t)(found - rest->data) : rest->size);
+    *rest = str_slice(*rest, taken.size + end.size, rest->size);
+    return taken;
+}
+
+Bundle bundle_split(Str input) {
+    if (!str_starts(input, MARK)) {
+        return (Bundle){1, {{STR("model"), input}}};
+    }
+    Bundle bundle = {0};
+    take_until(&input, MARK);
+    do {
+        bundle.files[bundle.count].name = take_until(&input, STR("\n"));
+        bundle.files[bundle.count++].bytes = take_until(&input, MARK);
+    } while (input.size > 0 && bundle.count < BUNDLE_MAX_FILES);
+    return bundle;
+}
+
+// The linker's --wrap sends the library's calls of sandbox_run here.
+__typeof__(sandbox_run) run_or_pretend __asm__("__wrap_sandbox_run");
+__typeof__(sandbox_run) really_run __asm__("__real_sandbox_run");
+
+bool run_or_pretend(Arena *arena, const SandboxJob *job, SandboxResult *result, Error *error) {
+    if (!given_index) {
+        return really_run(arena, job, result, error);
+    }
+    *result = (SandboxResult){SANDBOX_DONE, .output = given_index->bytes};
+    return true;
+}
+
+static void forget_index(void *unused) {
+    (void)unused;
+    given_index = NULL;
+}
+
+static File *open_file(Folder *folder, const char *name, const char *home, Error *error) {
+    (void)home;
+    File *file = map_get(&((Memory *)folder)->files, str(name));
+    if (!file) {
+        error_set(error, "%.200s is missing", name);
+    }
+    return file;
+}
+
+// Each file gets a block of its own, so that ASan sees a read past its end.
+static File *add_file(Memory *memory, Str name, Str bytes) {
+    Folder *folder = &memory->folder;
+    Arena *arena = folder->set->arena;
+    File *file = folder_new_file(folder, text_copy(arena, name),
+                                 (Str){arena_copy(arena, bytes.data, bytes.size, 1), bytes.size});
+    folder->set->size += bytes.size;
+    map_put(arena, &memory->files, str(file->name), file);
+    vec_push(arena, &folder->levels[0], file->name);
+    return file;
+}
+
+const Model *bundle_open(Arena *arena, const Bundle *bundle, Error *error) {
+    static const FolderKind kind = {open_file, NULL};
+    Memory *memory = NEW(arena, Memory);
+    memory->folder = (Folder){
+        &kind, file_set_new(arena), "bundle", "bundle/", "", .level_count = LIMIT_FOLDER_DEPTH};
+    File *first = add_file(memory, bundle->files[0].name, bundle->files[0].bytes);
+    for (size_t i = 1; i < bundle->count; i++) {
+        add_file(memory, bundle->files[i].name, bundle->files[i].bytes);
+    }
+    arena_defer(arena, forget_index, NULL);
+    given_index = map_get(&memory->files, STR("index"));
+    Builder *builder = builder_new(arena);
+    if (!(str_is(bundle->files[0].name, ".") ? format_read_folder(&memory->folder, builder, error)
+                                             : format_read_file(first, builder, error))) {
+        return NULL;
+    }
+    Model *model = builder_finish(builder);
+    model->path = first->path;
+    return model;
+}

@@ -115,14 +115,19 @@ void out_double(Out *out, double value) {
 // Three significant digits and an SI prefix.
 static void write_scaled(Out *out, uint64_t value, const char *unit) {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
+    if (value < 1000) {
+        out_uint(out, value);
+        out_text(out, *unit ? " " : "");
+        out_text(out, unit);
+        return;
+    }
     double scaled = (double)value;
     size_t step = 0;
     for (; scaled >= 999.5; step++) {
         scaled /= 1000;
     }
-    int decimals = step == 0 || scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2;
-    out_format(out, "%.*f%s%s%s", decimals, scaled, step > 0 || *unit ? " " : "", prefixes[step],
-               unit);
+    int decimals = scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2;
+    out_format(out, "%.*f %s%s", decimals, scaled, prefixes[step], unit);
 }
 
 void out_rounded(Out *out, uint64_t value) {

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdlib.h>
 
 #include "analysis/describe.h"
 #include "cli/progress_bar.h"
@@ -16,12 +17,18 @@ typedef struct {
     const Histogram *histograms; // or NULL
 } Listing;
 
+static void print_rounded(Out *out, double value) {
+    char text[32];
+    strfromd(text, sizeof text, "%.4g", value);
+    out_text(out, text);
+}
+
 static void print_number(Out *out, const Tensor *tensor, const Stats *stats, StatsEnd end) {
     DTypeClass kind = dtype_class(tensor->dtype);
     if (!tensor->scaled && (kind == CLASS_INT || kind == CLASS_UINT)) {
         stats_print_end(out, tensor, stats, end);
     } else {
-        out_format(out, "%.4g", end == STATS_MIN ? stats->min : stats->max);
+        print_rounded(out, end == STATS_MIN ? stats->min : stats->max);
     }
 }
 
@@ -31,7 +38,7 @@ static void add_stats_cells(Table *table, const Tensor *tensor, const Stats *sta
         if (stats && stats->finite > 0 && column < 2) {
             print_number(cell, tensor, stats, column == 0 ? STATS_MIN : STATS_MAX);
         } else if (stats && stats->finite > 0) {
-            out_format(cell, "%.4g", column == 2 ? stats->mean : stats->std);
+            print_rounded(cell, column == 2 ? stats->mean : stats->std);
         }
     }
     for (int column = 0; column < 3; column++) {
@@ -79,10 +86,11 @@ static void print_table(Call *call, const Listing *listing) {
         const Tensor *tensor = listing->chosen.tensors[i];
         const Stats *stats = listing->stats ? &listing->stats[i] : NULL;
         out_text(table_cell(table), listing->chosen.keys[i]);
-        out_format(table_cell(table), "%s%s", tensor->dtype->name,
-                   tensor->scaled ? ", scaled" : "");
-        shape_print(table_cell(table), tensor->shape);
         Out *cell = table_cell(table);
+        out_text(cell, tensor->dtype->name);
+        out_text(cell, tensor->scaled ? ", scaled" : "");
+        shape_print(table_cell(table), tensor->shape);
+        cell = table_cell(table);
         if (tensor->dtype->block_bytes > 0 && shape_count(tensor->shape) >= 0) {
             out_byte_size(cell, tensor_byte_size(tensor));
         }

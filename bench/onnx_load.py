@@ -21,7 +21,8 @@ WIDE, NARROW = 1024, 4
 
 def write_transformer(path: Path, width: int) -> None:
     model = helper.make_model(helper.make_graph(
-        [], "transformer", [helper.make_tensor_value_info("x", TensorProto.FLOAT, [128, width])], []))
+        [], "transformer", [helper.make_tensor_value_info("x", TensorProto.FLOAT, [128, width])],
+        []))
     graph = model.graph
 
     def op(kind: str, *inputs: str) -> str:

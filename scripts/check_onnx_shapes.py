@@ -92,7 +92,8 @@ def variants(model: Any, inputs: dict[str, Any]) -> Iterator[tuple[str, Any, dic
 
 def shown_facts(nnlens: str, model: Any, path: Path) -> dict[str, Fact]:
     path.write_bytes(model.SerializeToString())
-    dump = json.loads(subprocess.run([nnlens, "dump", path], capture_output=True, check=True).stdout)
+    dump = json.loads(subprocess.run([nnlens, "dump", path], capture_output=True,
+                                     check=True).stdout)
     graph = dump["graphs"][0]
     made = (graph["values"][index] for node in graph["nodes"]
             for port in node["outputs"] for index in port["values"])

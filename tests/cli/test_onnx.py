@@ -44,7 +44,8 @@ class Graphs(OnnxTest):
 
     def test_order_of_nodes_and_listed_weights_and_omitted_inputs(self):
         dump = self.open(graph([node("Clip", "a,,top", "b"), node("Mul", "x,w", "a")],
-                               [info("x", [2]), info("w", [2])], ["b"], [ones("w", 2), ones("top")]))
+                               [info("x", [2]), info("w", [2])], ["b"],
+                               [ones("w", 2), ones("top")]))
         self.assertEqual([port for port, _ in dump.values("b", "inputs")], ["input", "max"])
         self.assertEqual((dump.shape("b"), len(dump["graphs"][0]["inputs"]), dump["warnings"]),
                          ([2], 1, []))
@@ -58,9 +59,12 @@ class Graphs(OnnxTest):
         self.assert_warned(dump, "Mystery is not an operator")
 
     def test_sequences_and_maps(self):
-        scores = [(5, "map_type", [(1, "key_type", INT64), (2, "value_type", tensor_type(FLOAT, []))])]
-        declared = [(1, "name", "m"), (2, "type", [(4, "sequence_type", [(1, "elem_type", scores)])])]
-        dump = self.open(graph([node("SequenceConstruct", "x,x", "s"), node("SequenceAt", "s,i", "e")],
+        scores = [(5, "map_type",
+                   [(1, "key_type", INT64), (2, "value_type", tensor_type(FLOAT, []))])]
+        declared = [(1, "name", "m"),
+                    (2, "type", [(4, "sequence_type", [(1, "elem_type", scores)])])]
+        dump = self.open(graph([node("SequenceConstruct", "x,x", "s"),
+                                node("SequenceAt", "s,i", "e")],
                                [info("x", [2]), info("i", [], INT64), declared]))
         values = {value["name"]: value for value in dump["graphs"][0]["values"]}
         self.assertEqual((values["m"]["type"], values["s"]["type"], values["e"]["dtype"]),
@@ -80,7 +84,8 @@ class Bodies(OnnxTest):
         self.assertEqual((dump["parameters"], dump["macs"]), (16, 3 * 16))
 
     def test_branches_give_what_they_have_in_common(self):
-        branches = {"then_branch": graph([], outputs=["x"]), "else_branch": graph([], outputs=["y"])}
+        branches = {"then_branch": graph([], outputs=["x"]),
+                    "else_branch": graph([], outputs=["y"])}
         dump = self.open(graph([node("If", "c", "open", **branches),
                                 node("If", "never", "decided", **branches)],
                                [info("c", [], BOOL), info("x", [2, 3]), info("y", [2, 4])],
@@ -104,7 +109,8 @@ class Bodies(OnnxTest):
 
     def test_each_call_has_its_own_shapes_and_cost(self):
         project = function("Project", "v,w", "r", [
-            node("MatMul", "v,w", "p"), node("Concat", "p,p", "r", axis=Reference("along"))], along=0)
+            node("MatMul", "v,w", "p"), node("Concat", "p,p", "r", axis=Reference("along"))],
+            along=0)
         dump = self.open(graph([node("Project", "x,a", "one", "local"),
                                 node("Project", "x,b", "two", "local", along=1)],
                                [info("x", [2, 3])], weights=[ones("a", 3, 4), ones("b", 3, 5)]),

@@ -11,13 +11,14 @@ N = "n"
 END = 2**63 - 1
 IMAGE = (N, 4, 7, 7)
 
-# Operator, inputs, attributes, shape of the first output, and perhaps its cost. A tuple is the shape
-# of an input, a list or number is a constant, and None is omitted.
+# Operator, inputs, attributes, shape of the first output, and perhaps its cost. A tuple is the
+# shape of an input, a list or number is a constant, and None is omitted.
 CASES = [
     ("Conv", [IMAGE, (6, 2, 3, 3)], {"group": 2, "dilations": [2, 1]}, [N, 6, 3, 5], 108 * 15),
     ("Conv", [IMAGE, (6, 4, 3, 3)], {"auto_pad": "SAME_UPPER", "strides": [2, 2]}, [N, 6, 4, 4]),
     ("Conv", [IMAGE, (6, 4, 3, 3)], {"strides": [2]}, None),
-    ("ConvTranspose", [IMAGE, (4, 3, 2, 2)], {"group": 2, "strides": [2, 2]}, [N, 6, 14, 14], 48 * 49),
+    ("ConvTranspose", [IMAGE, (4, 3, 2, 2)], {"group": 2, "strides": [2, 2]}, [N, 6, 14, 14],
+     48 * 49),
     ("MaxPool", [IMAGE], {"kernel_shape": [2, 2], "strides": [2, 2], "ceil_mode": 1}, [N, 4, 4, 4]),
     ("GlobalAveragePool", [IMAGE], {}, [N, 4, 1, 1]),
     ("Gemm", [(3, 2), (5, 3)], {"transA": 1, "transB": 1}, [2, 5], 30),

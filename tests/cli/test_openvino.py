@@ -102,7 +102,8 @@ class Graphs(IrTest):
         dump = self.open(net)
         value = dump.values("a <b> & \"é\"", "inputs")[0][1]
         self.assertEqual(value["name"], "x[0,1]")
-        self.assertEqual(value["attributes"], {"layer": "Parameter_1", "names": ["x[0,1]", "other"]})
+        self.assertEqual(value["attributes"],
+                         {"layer": "Parameter_1", "names": ["x[0,1]", "other"]})
         self.assertEqual(dump["warnings"], [])
 
     def test_escaped_control_character_does_not_spoil_the_file(self):
@@ -142,7 +143,8 @@ class Bodies(IrTest):
         self.assertEqual(dump["warnings"], [])
         self.assertEqual([graph["name"] for graph in dump["graphs"]],
                          ["test", "body", "then_body", "else_body"])
-        self.assertEqual((dump.node("loop")["graphs"], dump.node("branch")["graphs"]), ([1], [2, 3]))
+        self.assertEqual((dump.node("loop")["graphs"], dump.node("branch")["graphs"]),
+                         ([1], [2, 3]))
         attributes = dump.node("loop")["attributes"]
         self.assertEqual(attributes["port_map"], {
             "inputs": [{"from": "x", "to": "state"}],
@@ -151,7 +153,8 @@ class Bodies(IrTest):
                         {"from": "go_on", "purpose": "execution_condition"}]})
         self.assertEqual(attributes["back_edges"], [{"from": "branch", "to": "state"}])
         self.assertEqual(dump.node("branch")["attributes"]["else_port_map"], {
-            "inputs": [{"from": "mix", "to": "b"}], "outputs": [{"from": "negate", "to": "branch"}]})
+            "inputs": [{"from": "mix", "to": "b"}],
+            "outputs": [{"from": "negate", "to": "branch"}]})
         self.assertEqual(dump.weights("turn")["B"]["head"], [0, 1, 2, 3])
         self.assertEqual(dump["parameters"], 32)
 
@@ -244,8 +247,10 @@ class Weights(IrTest):
         dump = self.dump(path)
         self.assertEqual(len(dump["warnings"]), 1)
         self.assert_warned(dump, "model.bin is missing")
-        self.assertEqual((dump.tensor("kernel16")["shape"], dump["parameters"]), ([4, 3, 3, 3], 292))
-        self.write("model.bin", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n")
+        self.assertEqual((dump.tensor("kernel16")["shape"], dump["parameters"]),
+                         ([4, 3, 3, 3], 292))
+        self.write("model.bin",
+                   "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n")
         self.assert_warned(self.dump(path), "model.bin is a Git LFS pointer")
         self.assertNotIn("head", self.dump(path).tensor("kernel16"))
 
@@ -278,7 +283,8 @@ class Legacy(IrTest):
         net.layer("bits", "BinaryConvolution", [x], [[1, 2, 2, 2]], window,
                   net.blobs(weights=b"\x03"))
         net.layer("fixed", "FullyConnected", [x], [[1, 1]], precision="Q78", inside=(
-            element("fc_data", out__size=1) + element("weights", **net.store(np.int16([384] * 16)))))
+            element("fc_data", out__size=1) + element("weights",
+                                                      **net.store(np.int16([384] * 16)))))
         dump = self.open(net, element("pre-process", element("channel", element(
             "mean", **net.store(ramp(4))), id=0)))
         self.assertEqual([(tensor["shape"], tensor["head"]) for tensor in dump["tensors"]],
@@ -318,7 +324,8 @@ class Damage(IrTest):
         net.raw("novel", "f5", [2], place)
         net.raw("text", "string", [2], place)
         dump = self.open(net)
-        self.assertEqual([tensor["name"] for tensor in dump["tensors"] if "head" in tensor], ["good"])
+        self.assertEqual([tensor["name"] for tensor in dump["tensors"] if "head" in tensor],
+                         ["good"])
         for pattern in ("'past': .*past the end of model.bin", "'short'", "'huge'", "'negative'",
                         "'novel'", "'text'"):
             self.assert_warned(dump, pattern)
@@ -335,7 +342,8 @@ class Damage(IrTest):
         self.assert_refused(broken, r"line 6, column 20: broken XML")
         self.assert_refused(self.write("model.bin", b"1234"), r"model.xml: line 6, column 20")
         for end in (700, text.index("</edges>")):
-            self.assert_refused(self.write("cut.xml", text[:end]), r"line \d+, column \d+: .*cut off")
+            self.assert_refused(self.write("cut.xml", text[:end]),
+                                r"line \d+, column \d+: .*cut off")
         self.assert_refused(self.write("bytes.xml", text.encode().replace(b"conv", b"\xff")),
                             "line 6")
 

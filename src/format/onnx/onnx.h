@@ -87,13 +87,13 @@ typedef struct {
     const char *name; // of what is no tensor, such as "sequence<float32>"
 } OnnxType;
 
-OnnxType onnx_read_type(Onnx *onnx, PbMessage type);
+OnnxType onnx_read_type(Onnx *onnx, PbMessage message);
 
 // ---- tensors.c ----
 
 // With an empty `name` it has its own.
-TensorDraft *onnx_tensor(Onnx *onnx, PbMessage tensor, Str name);
-TensorDraft *onnx_sparse_tensor(Onnx *onnx, PbMessage sparse, Str name);
+TensorDraft *onnx_tensor(Onnx *onnx, PbMessage message, Str name);
+TensorDraft *onnx_sparse_tensor(Onnx *onnx, PbMessage message, Str name);
 // Of a number or string, or a list of them.
 TensorDraft *onnx_literal_tensor(Onnx *onnx, const Attr *literal, const DType *dtype, Str name);
 
@@ -118,8 +118,8 @@ Blob onnx_varint_blob(Arena *arena, Str varints, uint64_t count, size_t width);
 // ---- attributes.c ----
 
 // A number, string or type, or a list of them, with its name. Anything else is null.
-Attr onnx_plain_attribute(Onnx *onnx, PbMessage attribute);
-void onnx_read_attribute(NodeDraft *node, PbMessage attribute);
+Attr onnx_plain_attribute(Onnx *onnx, PbMessage message);
+void onnx_read_attribute(NodeDraft *node, PbMessage message);
 // The tensor of a Constant node, or NULL if it has none of its own.
 TensorDraft *onnx_constant(Onnx *onnx, PbMessage node, Str name);
 // Appends a StringStringEntryProto.
@@ -128,7 +128,7 @@ void onnx_add_property(Onnx *onnx, AttrVec *map, const PbField *field);
 // ---- graph.c ----
 
 Scope *scope_new(Onnx *onnx, Str name, int64_t opset);
-void scope_read_graph(Scope *scope, PbMessage graph);
+void scope_read_graph(Scope *scope, PbMessage message);
 void function_read_body(Function *function);
 void node_read_body(NodeDraft *node, const char *name, PbMessage graph);
 

@@ -95,8 +95,9 @@ def write_hdf5(path: Path, shapes: Shapes) -> None:
 
 def print_opening(nnlens: str, folder: Path) -> None:
     print("| `info` | Size | Time | With tiny weights | Peak memory |\n|---|--:|--:|--:|--:|")
-    for title, write, width in (("safetensors", write_safetensors, 4224), ("GGUF", write_gguf, 4224),
-                                ("HDF5", write_hdf5, 960)):
+    cases = [("safetensors", write_safetensors, 4224), ("GGUF", write_gguf, 4224),
+             ("HDF5", write_hdf5, 960)]
+    for title, write, width in cases:
         large, tiny = folder / "large", folder / "tiny"
         write(large, transformer(width))
         write(tiny, transformer(32))

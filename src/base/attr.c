@@ -159,7 +159,27 @@ Attr attr_string(Arena *arena, Str bytes) {
     return attr_text(text_copy(arena, bytes));
 }
 
+// Rounded to 6, 7 or 8 digits by arithmetic, which is exact while powers of ten are, and ten times
+// as fast as by text: a tokenizer has a score for each of its tokens.
+static double short_decimal(float value) {
+    double scale = 1;
+    while (fabsf(value) * scale < 1e5) {
+        scale *= 10;
+    }
+    for (int digits = 6; digits < 9; digits++) {
+        double rounded = rint(value * scale) / scale;
+        if ((float)rounded == value) {
+            return rounded;
+        }
+        scale *= 10;
+    }
+    return value;
+}
+
 Attr attr_float32(float value) {
+    if (value == 0 || (fabsf(value) > 1e-14 && fabsf(value) < 1e6)) {
+        return attr_float(value == 0 ? value : short_decimal(value));
+    }
     for (int digits = 6; isfinite(value) && digits < 9; digits++) {
         char text[32];
         snprintf(text, sizeof text, "%.*g", digits, value);

@@ -115,13 +115,14 @@ class GgufTest(TreeTest):
                "ragged": (Q4_0, (32, 5), 0, "no whole number of q4_0 blocks"),
                "type": (999, (1,), 0, "number 999, is not known")}
         tensors = [("good", I32, (2,), 0)] + [(name, *case[:3]) for name, case in bad.items()]
-        dump = self.dump(self.write("a.gguf", Writer().file({}, tensors, counting((32,)).tobytes())))
+        content = Writer().file({}, tensors, counting((32,)).tobytes())
+        dump = self.dump(self.write("a.gguf", content))
         self.assertEqual(heads(dump), {"good": [0, 1]} | dict.fromkeys(bad))
         for name, case in bad.items():
             self.assert_warned(dump, f"tensor '{name}': .*{case[3]}")
 
     def test_bad_headers(self):
-        whole = Writer().file({"first": "a", "second": ["b" * 100]}, [("w", F32, (1,), 0)], bytes(4))
+        whole = Writer().file({"first": "a", "next": ["b" * 100]}, [("w", F32, (1,), 0)], bytes(4))
         dump = self.dump(self.write("a.gguf", whole[:120]))
         self.assertEqual(dump["metadata"], {"first": "a"})
         self.assert_warned(dump, "header is cut off")
@@ -131,7 +132,7 @@ class GgufTest(TreeTest):
         deep = []
         for _ in range(200):
             deep = [deep]
-        self.assert_refused(self.write("a.gguf", Writer().file({"deep": deep})), "nested too deeply")
+        self.assert_refused(self.write("a.gguf", Writer().file({"deep": deep})), "too deeply")
         dump = self.dump(self.write("a.gguf", Writer().file({"general.alignment": ("I", 0)})))
         self.assert_warned(dump, "alignment is invalid")
 

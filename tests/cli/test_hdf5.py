@@ -43,6 +43,11 @@ class Values(Hdf5Test):
         (_, value), = self.dump(NEWEST).values("single", "inputs")
         self.assertEqual(value["attributes"], {"note": "kept"})
 
+    def test_strings_in_the_newest_layout(self):
+        dump = self.dump(FIXTURES / "hdf5" / "newest_strings.h5")
+        self.assertEqual(heads(dump), {"whole": ["0", "1", "2", "3"], "parts": None})
+        self.assert_warned(dump, "'parts': .* newest layout")
+
     def test_element_types(self):
         kinds = "i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()
         expected = {f"{name}_{kind}_{copy}": counting((2, 3), order + kind) for kind in kinds
@@ -59,6 +64,7 @@ class Values(Hdf5Test):
         with self.create() as file:
             file["fixed"] = np.array([b"ab", b"c"])
             file["variable"] = ["ñu", ""]
+            file.create_dataset("lzf", data=np.array([b"a" * 900]), compression="lzf")
             file["half"] = np.frombuffer(b"\x80\x3f\x00\xc0", "V2")
             file["half"].attrs["dtype"] = "bfloat16"
             file["record"] = np.zeros(2, [("a", "i4"), ("b", "f4")])
@@ -66,7 +72,7 @@ class Values(Hdf5Test):
             file["a_type"] = np.dtype("f4")
         dump = self.dump(self.path)
         self.assertEqual(heads(dump), {"fixed": ["ab", "c"], "variable": ["ñu", ""],
-                                       "half": [1, -2], "record": None})
+                                       "lzf": ["a" * 900], "half": [1, -2], "record": None})
         self.assertEqual(data(dump), {"null": None})
         self.assertEqual(dump["parameters"], 2)
         self.nnlens("check", self.path)
@@ -123,9 +129,10 @@ class Values(Hdf5Test):
             self.create_with(file, "nbit", values, packed, narrow)
             self.create_with(file, "narrow", values, lambda p: None, narrow)
             file.create_dataset("szip", data=values.astype(">i4"), compression="szip")
+            file.create_dataset("mixed", data=values, scaleoffset=0, compression="lzf")
             file.create_dataset("shrunk", data=counting((50, 33)), chunks=(7, 8)).resize(40, 0)
             file.create_dataset("unwritten", (3, 2), "f4", fillvalue=1.5)
-        expected = dict.fromkeys("implicit compact nbit narrow szip shrunk".split(), values)
+        expected = dict.fromkeys("implicit compact nbit narrow szip mixed shrunk".split(), values)
         self.assert_arrays(self.path, expected | {"unwritten": np.full((3, 2), 1.5, "f4")})
 
     def test_a_large_dataset_on_many_threads(self):
@@ -271,7 +278,8 @@ class Damage(Hdf5Test):
     def test_a_damaged_chunk_is_never_shown_as_values(self):
         for options in {"compression": "gzip"}, {"fletcher32": True}:
             with self.create() as file:
-                place = file.create_dataset("w", data=counting((500,)), **options).id.get_chunk_info(0)
+                dataset = file.create_dataset("w", data=counting((500,)), **options)
+                place = dataset.id.get_chunk_info(0)
             content = bytearray(self.path.read_bytes())
             content[place.byte_offset + 100] ^= 1
             run = self.nnlens("extract", self.write("damaged.h5", content), "-o",

@@ -1,5 +1,7 @@
 #include "test.h"
 
+#include <stdlib.h>
+
 #include <math.h>
 #include <stdalign.h>
 
@@ -156,7 +158,20 @@ TEST(parallel_work_covers_each_index_and_reports_a_bail) {
     assert_string_equal(error.message, "stopped at 1000");
 }
 
-RUN_TESTS(CASE(arena_aligns_wide_types_after_narrow_ones),
+TEST(a_float32_is_its_shortest_decimal) {
+    uint64_t seed = 1;
+    for (int round = 0; round < 20000; round++) {
+        char text[32];
+        snprintf(text, sizeof text, "%de%d", (int)(test_random(&seed) % 1999999) - 999999,
+                 (int)(test_random(&seed) % 40) - 28);
+        float value = strtof(text, NULL);
+        assert_true(attr_float32(value).real == strtod(text, NULL));
+        value = nextafterf(value, 0);
+        assert_true((float)attr_float32(value).real == value);
+    }
+}
+
+RUN_TESTS(CASE(a_float32_is_its_shortest_decimal), CASE(arena_aligns_wide_types_after_narrow_ones),
           CASE(freeing_an_arena_releases_its_children_once),
           CASE(an_overflowing_size_leaves_through_the_guard),
           CASE(vectors_and_maps_keep_what_they_are_given),

@@ -1,12 +1,14 @@
 #include "container/hdf5/driver.h"
 
+#include <errno.h>
+#include <limits.h>
+#include <lzf.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 // Touching a byte of a mapped file can make this much of it resident.
 #define BLOCK_BYTES ((uint64_t)2 << 20)
-#define RESIDENT_BLOCKS 4
 
 typedef struct {
     H5FD_t base;
@@ -55,21 +57,31 @@ static herr_t on_set_allocated_end(H5FD_t *file, H5FD_mem_t type, haddr_t end) {
 }
 
 // Structure is strewn between the weights, which would otherwise all become resident.
-static void limit_resident_pages(Driver *driver, uint64_t block) {
-    if (!driver->image.is_mapped || block == driver->last_block) {
-        return;
+static void limit_resident_pages(Driver *driver, uintptr_t block) {
+    uintptr_t *resident = driver->resident;
+    size_t at = 0;
+    while (at < DRIVER_RESIDENT_BLOCKS - 1 && resident[at] != block) {
+        at++;
     }
-    driver->last_block = block;
-    if (++driver->touched_blocks % RESIDENT_BLOCKS == 0) {
+    if (resident[at] != block && resident[at] != 0) {
         Str bytes = driver->image.bytes;
         size_t lead = (uintptr_t)bytes.data % (size_t)sysconf(_SC_PAGESIZE);
-        madvise((char *)bytes.data - lead, bytes.size + lead, MADV_DONTNEED);
+        Str pages = {bytes.data - lead, bytes.size + lead};
+        uintptr_t start = (uintptr_t)pages.data;
+        pages = str_slice(pages, resident[at] > start ? resident[at] - start : 0,
+                          resident[at] + BLOCK_BYTES - start);
+        madvise((void *)pages.data, pages.size, MADV_DONTNEED);
     }
+    memmove(resident + 1, resident, at * sizeof *resident);
+    resident[0] = block;
 }
 
 Str driver_view(Driver *driver, uint64_t address) {
-    limit_resident_pages(driver, address / BLOCK_BYTES);
-    return str_slice(driver->image.bytes, address, SIZE_MAX);
+    Str bytes = str_slice(driver->image.bytes, address, SIZE_MAX);
+    if (driver->image.is_mapped && bytes.size > 0) {
+        limit_resident_pages(driver, (uintptr_t)bytes.data / BLOCK_BYTES * BLOCK_BYTES);
+    }
+    return bytes;
 }
 
 static herr_t on_read(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t address, size_t size,
@@ -96,6 +108,30 @@ static herr_t on_write(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t ad
     return -1;
 }
 
+// h5py's filter, for the strings and the rare chunks that libhdf5 reads itself.
+static size_t undo_lzf(unsigned flags, size_t parameter_count, const unsigned *parameters,
+                       size_t size, size_t *room, void **buffer) {
+    (void)flags, (void)parameter_count, (void)parameters;
+    for (size_t trial = 4 * size; trial > 0 && trial <= UINT_MAX; trial *= 2) {
+        void *unpacked = H5allocate_memory(trial, false);
+        errno = 0;
+        size_t got =
+            unpacked ? lzf_decompress(*buffer, (unsigned)size, unpacked, (unsigned)trial) : 0;
+        if (got > 0) {
+            H5free_memory(*buffer);
+            *buffer = unpacked;
+            *room = trial;
+            return got;
+        }
+        bool needs_more = errno == E2BIG;
+        H5free_memory(unpacked);
+        if (!needs_more) {
+            break;
+        }
+    }
+    return 0;
+}
+
 hid_t driver_open(Driver *driver, Hdf5Image image) {
     static const H5FD_class_t methods = {
 #ifdef H5FD_CLASS_VERSION
@@ -118,6 +154,8 @@ hid_t driver_open(Driver *driver, Hdf5Image image) {
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     H5PLset_loading_state(0);
+    H5Zregister(&(H5Z_class2_t){H5Z_CLASS_T_VERS, FILTER_LZF, .decoder_present = true,
+                                .name = "lzf", .filter = undo_lzf});
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_driver(access, H5FDregister(&methods), &driver);
     H5Pset_file_locking(access, false, true);

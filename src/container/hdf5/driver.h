@@ -7,6 +7,8 @@
 #include "container/hdf5/image.h"
 #include "container/hdf5/wire.h"
 
+#define DRIVER_RESIDENT_BLOCKS 4
+
 typedef struct {
     Hdf5Image image;
     uint64_t declared_size; // by the superblock
@@ -14,8 +16,7 @@ typedef struct {
     size_t address_bytes, length_bytes;
     uint64_t patch_address; // libhdf5 sees `patch` in place of what is there
     Str patch;
-    uint64_t last_block; // of the image that was touched
-    unsigned touched_blocks;
+    uintptr_t resident[DRIVER_RESIDENT_BLOCKS]; // where the blocks that were last touched start
 } Driver;
 
 // The file, or a negative number.

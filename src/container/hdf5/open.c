@@ -4,13 +4,15 @@
 
 #define SIGNATURE STR("\x89HDF\r\n\x1a\n")
 #define FIRST_USER_BLOCK 512
+#define LAST_USER_BLOCK ((size_t)64 << 20) // each place tried is a seek in files of any format
 #define MAX_CRASHES 12
 #define CRASHES_PER_HANG 4 // which takes longer to find
 #define BYTES_PER_SECOND ((uint64_t)1 << 20)
 
 // From the signature on; empty if there is none.
 static Str after_user_block(Str bytes) {
-    for (size_t at = 0; at < bytes.size; at = at ? at * 2 : FIRST_USER_BLOCK) {
+    for (size_t at = 0; at < bytes.size && at <= LAST_USER_BLOCK;
+         at = at ? at * 2 : FIRST_USER_BLOCK) {
         Str rest = str_slice(bytes, at, bytes.size);
         if (str_starts(rest, SIGNATURE)) {
             return rest;

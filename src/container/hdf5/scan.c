@@ -1,7 +1,8 @@
-// The child's walk over the objects of a file, breadth first and by address.
+// The child's walk over the objects of a file, depth first and in the order that they lie in it.
 #include "container/hdf5/scan.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/limits.h"
 
@@ -20,11 +21,11 @@ bool scan_step(Scan *scan) {
     return !is_fatal;
 }
 
-static void enqueue(Scan *scan, haddr_t address) {
-    void **slot = map_slot_int(scan->arena, &scan->queued, address);
+static void meet(Scan *scan, haddr_t address) {
+    void **slot = map_slot_int(scan->arena, &scan->met, address);
     if (!*slot) {
         *slot = scan;
-        vec_push(scan->arena, &scan->queue, address);
+        vec_push(scan->arena, &scan->pending, address);
     }
 }
 
@@ -43,7 +44,7 @@ static herr_t put_link(hid_t group, const char *name, const H5L_info_t *link, vo
     wire_put(out, int64_t, link->corder_valid ? link->corder : -1);
     if (is_hard) {
         wire_put(out, uint64_t, link->u.address);
-        enqueue(scan, link->u.address);
+        meet(scan, link->u.address);
     } else if (is_soft) {
         char path[LIMIT_PATH] = "";
         H5Lget_val(group, name, path, sizeof path - 1, H5P_DEFAULT);
@@ -52,7 +53,14 @@ static herr_t put_link(hid_t group, const char *name, const H5L_info_t *link, vo
     return 0;
 }
 
+static int compare_descending(const void *left, const void *right) {
+    haddr_t a = *(const haddr_t *)left;
+    haddr_t b = *(const haddr_t *)right;
+    return (a < b) - (a > b);
+}
+
 static void scan_group(Scan *scan, hid_t group) {
+    size_t known = scan->pending.count;
     wire_put(&scan->out, uint8_t, WIRE_GROUP);
     scan->link_count = 0;
     const char *cause = !scan_step(scan) ? FATAL_CAUSE
@@ -63,6 +71,8 @@ static void scan_group(Scan *scan, hid_t group) {
         wire_note(&scan->out, WIRE_FAULT,
                   text_format(scan->arena, "not all of its members can be listed: %s", cause));
     }
+    qsort(scan->pending.items + known, scan->pending.count - known, sizeof(haddr_t),
+          compare_descending);
     if (scan->link_count >= LARGE_GROUP) {
         driver_set_cache(scan->file, SMALL_CACHE);
     }
@@ -126,9 +136,9 @@ static void scan_file(Scan *scan) {
         return;
     }
     driver_set_cache(scan->file, SMALL_CACHE);
-    enqueue(scan, root.addr);
-    for (size_t i = 0; i < scan->queue.count; i++) {
-        scan_object(scan, scan->queue.items[i]);
+    meet(scan, root.addr);
+    while (scan->pending.count > 0) {
+        scan_object(scan, scan->pending.items[--scan->pending.count]);
         if (scan->out.size >= FLUSH_BYTES) {
             sandbox_write(out_str(&scan->out));
             scan->out.size = 0;

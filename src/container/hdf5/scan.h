@@ -14,8 +14,8 @@ typedef struct {
     hid_t file;
     Out out;
     size_t fatal_steps_passed;
-    VEC(haddr_t) queue;
-    Map queued;
+    VEC(haddr_t) pending;
+    Map met;
     Map plain_types;   // from datatype messages to their StoredType
     size_t link_count; // of the present group
     // What is left of the file's allowances for work that its size does not bound.

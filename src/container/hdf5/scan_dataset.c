@@ -12,6 +12,7 @@ typedef struct {
     uint64_t count, bytes;
 } Dataset;
 
+static const char too_new[] = "its filters cannot be undone in HDF5 2's newest layout";
 static const char unwritten[] = "far more of it is declared than was written";
 
 static const char *put_compact(Scan *scan, const Dataset *dataset) {
@@ -115,13 +116,21 @@ static const char *put_chunked(Scan *scan, const Dataset *dataset) {
                      !(options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS);
     refusal = refusal ? refusal : put_chunk_places(scan, dataset, chunk);
     if (!is_direct && !refusal && str_starts(dataset->layout, STR("\5"))) {
-        return "its filters cannot be undone in a file of HDF5 2.0's newest layout";
+        return too_new;
     }
     if (!is_direct) {
         scan->out.size = start;
         wire_put(&scan->out, uint8_t, WIRE_INDIRECT);
     }
     return refusal;
+}
+
+// One chunk needs no index. Any other in a layout of version 5 is one that libhdf5 would misread.
+static bool has_new_index(const Dataset *dataset) {
+    hsize_t chunk[H5S_MAX_RANK];
+    return str_starts(dataset->layout, STR("\5\2")) &&
+           (H5Pget_chunk(dataset->creation, H5S_MAX_RANK, chunk) != dataset->rank ||
+            memcmp(chunk, dataset->max_sizes, (size_t)dataset->rank * sizeof *chunk) != 0);
 }
 
 // Nothing of a dataset that lies in other files is ever read.
@@ -154,7 +163,9 @@ static const char *put_storage(Scan *scan, Dataset *dataset) {
     }
     if (is_read_now) {
         wire_put(&scan->out, uint8_t, WIRE_VALUES);
-        return scan_values(scan, dataset->id, dataset->type, dataset->count);
+        return has_new_index(dataset)
+                   ? too_new
+                   : scan_values(scan, dataset->id, dataset->type, dataset->count);
     }
     H5D_layout_t layout = offset == HADDR_UNDEF ? H5Pget_layout(dataset->creation) : H5D_CONTIGUOUS;
     if (dataset->count > 0 && layout == H5D_CHUNKED) {

@@ -43,9 +43,14 @@ class Values(Hdf5Test):
         (_, value), = self.dump(NEWEST).values("single", "inputs")
         self.assertEqual(value["attributes"], {"note": "kept"})
 
-    def test_strings_in_the_newest_layout(self):
-        dump = self.dump(FIXTURES / "hdf5" / "newest_strings.h5")
-        self.assertEqual(heads(dump), {"whole": ["0", "1", "2", "3"], "parts": None})
+    def test_the_newest_versions_of_types(self):
+        dump = self.dump(FIXTURES / "hdf5" / "newest_types.h5")
+        self.assertEqual(heads(dump), {"whole": ["0", "1", "2", "3"], "parts": None,
+                                       "mask": [True, False], "wave": [[1, 2]]})
+        self.assertEqual(dump["metadata"], {"trained": True, "phase": None, "epoch": 3})
+        self.assertEqual(dump.values("mask", "inputs")[0][1]["attributes"], {"on": False})
+        self.assertLessEqual({(f"a{i}", i) for i in range(12)},
+                             dump.node("many")["attributes"].items())
         self.assert_warned(dump, "'parts': .* newest layout")
 
     def test_element_types(self):

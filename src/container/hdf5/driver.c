@@ -93,11 +93,14 @@ static herr_t on_read(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t add
         return -1;
     }
     memcpy(out, bytes.data, size);
-    uint64_t begin = address > driver->patch_address ? address : driver->patch_address;
-    Str patch = str_slice(driver->patch, begin - driver->patch_address, SIZE_MAX);
-    if (begin < address + size) {
-        patch = str_slice(patch, 0, address + size - begin);
-        memcpy((char *)out + (begin - address), patch.data, patch.size);
+    for (const Patch *patch = driver->patches; patch < driver->patches + driver->patch_count;
+         patch++) {
+        uint64_t begin = address > patch->address ? address : patch->address;
+        if (begin < address + size) {
+            Str part =
+                str_slice(patch->bytes, begin - patch->address, address + size - patch->address);
+            memcpy((char *)out + (begin - address), part.data, part.size);
+        }
     }
     return 0;
 }
@@ -164,6 +167,13 @@ hid_t driver_open(Driver *driver, Hdf5Image image) {
         H5Pget_sizes(H5Fget_create_plist(file), &driver->address_bytes, &driver->length_bytes);
     }
     return file;
+}
+
+hid_t driver_reopen(Driver *driver, hid_t file) {
+    hid_t access = H5Fget_access_plist(file);
+    driver->is_open = false;
+    H5Pset_driver(access, H5Pget_driver(access), &driver);
+    return H5Fopen("image", H5F_ACC_RDONLY, access);
 }
 
 void driver_set_cache(hid_t file, size_t bytes) {

@@ -8,19 +8,28 @@
 #include "container/hdf5/wire.h"
 
 #define DRIVER_RESIDENT_BLOCKS 4
+#define DRIVER_MAX_PATCHES 12
+
+// What libhdf5 sees in place of what is at the address.
+typedef struct {
+    uint64_t address;
+    Str bytes;
+} Patch;
 
 typedef struct {
     Hdf5Image image;
     uint64_t declared_size; // by the superblock
     bool is_open;
     size_t address_bytes, length_bytes;
-    uint64_t patch_address; // libhdf5 sees `patch` in place of what is there
-    Str patch;
+    Patch patches[DRIVER_MAX_PATCHES];
+    size_t patch_count;
     uintptr_t resident[DRIVER_RESIDENT_BLOCKS]; // where the blocks that were last touched start
 } Driver;
 
 // The file, or a negative number.
 hid_t driver_open(Driver *driver, Hdf5Image image);
+// The same file again, with nothing of it cached.
+hid_t driver_reopen(Driver *driver, hid_t file);
 
 // How many bytes of the file's structure libhdf5 keeps parsed.
 void driver_set_cache(hid_t file, size_t bytes);

@@ -97,6 +97,41 @@ static bool has_dense_attributes(const Driver *driver, Cursor message) {
     return cursor_address(&message, driver) != HADDR_UNDEF;
 }
 
+static void disguise(Reader *reader, Str block, const char *at, uint8_t older) {
+    Header *header = reader->header;
+    block.size += reader->is_version_1 ? 0 : CHECKSUM_BYTES;
+    if (header->disguise_count < DRIVER_MAX_PATCHES) {
+        header->disguises[header->disguise_count++] =
+            (Disguise){block, !reader->is_version_1, at, older};
+    }
+}
+
+static Str attribute_type(Cursor message) {
+    unsigned version = cursor_u8(&message);
+    bool is_shared = cursor_u8(&message) & 1;
+    unsigned name_size = cursor_u16(&message);
+    unsigned type_size = cursor_u16(&message);
+    cursor_take(&message, 3 + name_size);
+    return version == 3 && !is_shared ? cursor_take(&message, type_size) : STR("");
+}
+
+// The version of an enum (as h5py's bool is) or a record goes up with each release of HDF5, though
+// they are written as in version 3. A layout of version 5 differs from 4 only in its chunk index,
+// which libhdf5 is not asked to read.
+static void find_new_version(Reader *reader, Str block, uint64_t type, Str message) {
+    Str datatype = type == MESSAGE_DATATYPE    ? message
+                   : type == MESSAGE_ATTRIBUTE ? attribute_type((Cursor){message})
+                                               : STR("");
+    uint8_t head = datatype.size > 0 ? (uint8_t)datatype.data[0] : 0;
+    H5T_class_t kind = head & 15;
+    if ((head >> 4 == 4 || head >> 4 == 5) &&
+        (kind == H5T_ENUM || kind == H5T_COMPOUND || kind == H5T_ARRAY)) {
+        disguise(reader, block, datatype.data, (uint8_t)(3 << 4 | kind));
+    } else if (type == MESSAGE_LAYOUT && str_starts(message, STR("\5"))) {
+        disguise(reader, block, message.data, 4);
+    }
+}
+
 static bool read_block(Reader *reader, Cursor block) {
     Header *header = reader->header;
     size_t spare = reader->is_version_1 ? 3 : reader->has_order ? 2 : 0;
@@ -114,12 +149,9 @@ static bool read_block(Reader *reader, Cursor block) {
         header->has_attributes |=
             type == MESSAGE_ATTRIBUTE || (type == MESSAGE_ATTRIBUTE_INFO &&
                                           has_dense_attributes(reader->driver, (Cursor){message}));
-        if (type == MESSAGE_LAYOUT) {
-            header->layout = message;
-            header->layout_block = reader->is_version_1
-                                       ? STR("")
-                                       : (Str){block.bytes.data, block.bytes.size + CHECKSUM_BYTES};
-        } else if (type == MESSAGE_CONTINUATION) {
+        header->layout = type == MESSAGE_LAYOUT ? message : header->layout;
+        find_new_version(reader, block.bytes, type, message);
+        if (type == MESSAGE_CONTINUATION) {
             if (reader->block_count == MAX_BLOCKS) {
                 return false;
             }
@@ -131,7 +163,7 @@ static bool read_block(Reader *reader, Cursor block) {
 
 bool header_read(Driver *driver, uint64_t address, Header *header) {
     Str none = STR("");
-    *header = (Header){none, none, none, none};
+    *header = (Header){none, none, none};
     Reader reader = {driver, header, .block_count = 1};
     reader.blocks[0] = first_block(&reader, address);
     for (size_t i = 0; i < reader.block_count; i++) {
@@ -142,17 +174,21 @@ bool header_read(Driver *driver, uint64_t address, Header *header) {
     return true;
 }
 
-void header_disguise_layout(Driver *driver, Arena *arena, const Header *header) {
-    if (!str_starts(header->layout, STR("\5"))) {
-        return;
+void header_disguise(Driver *driver, Arena *arena, const Header *header) {
+    char *copy = NULL;
+    driver->patch_count = 0;
+    for (size_t i = 0; i < header->disguise_count; i++) {
+        const Disguise *change = &header->disguises[i];
+        Str block = change->block;
+        if (i == 0 || change[-1].block.data != block.data) {
+            copy = arena_copy(arena, block.data, block.size, 1);
+            driver->patches[driver->patch_count++] =
+                (Patch){(uint64_t)(block.data - driver->image.bytes.data), {copy, block.size}};
+        }
+        copy[change->at - block.data] = (char)change->older;
+        if (change->is_checked) {
+            uint32_t checksum = lookup3((Str){copy, block.size - CHECKSUM_BYTES});
+            memcpy(copy + block.size - CHECKSUM_BYTES, &checksum, sizeof checksum);
+        }
     }
-    Str block = header->layout_block.size ? header->layout_block : header->layout;
-    char *copy = arena_copy(arena, block.data, block.size, 1);
-    copy[header->layout.data - block.data] = 4;
-    if (header->layout_block.size) {
-        uint32_t checksum = lookup3((Str){copy, block.size - CHECKSUM_BYTES});
-        memcpy(copy + block.size - CHECKSUM_BYTES, &checksum, sizeof checksum);
-    }
-    driver->patch_address = (uint64_t)(block.data - driver->image.bytes.data);
-    driver->patch = (Str){copy, block.size};
 }

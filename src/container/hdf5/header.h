@@ -1,5 +1,5 @@
 // The child's own reading of object headers, for what libhdf5 1.10 does slowly or not at all:
-// listing chunks, opening what HDF5 2.0 wrote, and describing thousands of plain datasets.
+// listing chunks, opening what later versions wrote, and describing thousands of plain datasets.
 #pragma once
 
 #include "base/cursor.h"
@@ -7,18 +7,26 @@
 
 #define CHECKSUM_BYTES 4
 
+// A version number that is too new for libhdf5 1.10, on a message that it would read rightly.
+typedef struct {
+    Str block; // around it, with the checksum if it `is_checked`
+    bool is_checked;
+    const char *at;
+    uint8_t older;
+} Disguise;
+
 typedef struct {
     Str dataspace, datatype, layout; // messages; empty if missing or shared with other objects
-    Str layout_block;                // what the layout's checksum covers, and that checksum
     bool has_attributes, has_external_storage;
+    Disguise disguises[DRIVER_MAX_PATCHES];
+    size_t disguise_count;
 } Header;
 
 // False if it is damaged or unusual; libhdf5 then has the word.
 bool header_read(Driver *driver, uint64_t address, Header *header);
 
-// HDF5 2.0 gives filtered chunks a layout of version 5, which differs from 4 only in the width of
-// sizes in the chunk index. Has libhdf5, which never sees that index, read it as version 4.
-void header_disguise_layout(Driver *driver, Arena *arena, const Header *header);
+// Has libhdf5 see the older versions, until the next call.
+void header_disguise(Driver *driver, Arena *arena, const Header *header);
 
 // The structure of `size` bytes at `address`, without the checksum that must follow it. The cursor
 // is past the signature, or has failed.

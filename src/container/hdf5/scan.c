@@ -94,7 +94,11 @@ static void scan_object(Scan *scan, haddr_t address) {
     if (is_understood && scan_plain_dataset(scan, &header)) {
         return;
     }
-    header_disguise_layout(&scan->driver, scan->arena, &header);
+    header_disguise(&scan->driver, scan->arena, &header);
+    if (header.disguise_count > 0 && scan->met.count == 1) { // the root was read with the file
+        scan->file = driver_reopen(&scan->driver, scan->file);
+        driver_set_cache(scan->file, SMALL_CACHE);
+    }
     hid_t object = H5Oopen_by_addr(scan->file, address);
     if (object < 0) {
         bool is_cut = address >= scan->job->image.bytes.size;

@@ -16,8 +16,8 @@ typedef struct {
     size_t fatal_steps_passed;
     VEC(haddr_t) pending;
     Map met;
-    Map plain_types;   // from datatype messages to their StoredType
-    size_t link_count; // of the present group
+    Map plain_types;                    // from datatype messages to their StoredType
+    size_t link_count, attribute_count; // of the present object, so far
     // What is left of the file's allowances for work that its size does not bound.
     uint64_t value_bytes, chunk_count, unwritten_bytes;
 } Scan;

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#define MAX_UNREADABLE_ATTRIBUTES 16 // of one object
+
 static bool read_all(hid_t object, hid_t type, void *out) {
     return (H5Iget_type(object) == H5I_ATTR
                 ? H5Aread(object, type, out)
@@ -122,6 +124,7 @@ static const char *put_attribute(Scan *scan, hid_t object, const char *name) {
 static herr_t on_attribute(hid_t object, const char *name, const H5A_info_t *info, void *context) {
     (void)info;
     Scan *scan = context;
+    scan->attribute_count++;
     const char *cause = scan_step(scan) ? put_attribute(scan, object, name) : FATAL_CAUSE;
     if (cause) {
         wire_note(&scan->out, WIRE_FAULT,
@@ -130,14 +133,31 @@ static herr_t on_attribute(hid_t object, const char *name, const H5A_info_t *inf
     return 0;
 }
 
+// Sorting them by name fails whole if one is unreadable. In stored order, those of a large set can
+// still be taken one by one.
+static const char *put_attributes(Scan *scan, hid_t object) {
+    size_t start = scan->out.size;
+    if (H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, NULL, on_attribute, scan) >= 0) {
+        return NULL;
+    }
+    const char *cause = driver_cause(scan->arena);
+    scan->out.size = start;
+    hsize_t next = 0;
+    for (int failures = 0; failures < MAX_UNREADABLE_ATTRIBUTES; failures++) {
+        scan->attribute_count = 0;
+        if (H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, &(hsize_t){next}, on_attribute,
+                        scan) >= 0) {
+            break;
+        }
+        next += scan->attribute_count + 1;
+    }
+    return cause;
+}
+
 void scan_attributes(Scan *scan, hid_t object) {
-    const char *cause =
-        !scan_step(scan) ? FATAL_CAUSE
-        : H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, NULL, on_attribute, scan) < 0
-            ? driver_cause(scan->arena)
-            : NULL;
+    const char *cause = scan_step(scan) ? put_attributes(scan, object) : FATAL_CAUSE;
     if (cause) {
         wire_note(&scan->out, WIRE_FAULT,
-                  text_format(scan->arena, "its attributes cannot be listed: %s", cause));
+                  text_format(scan->arena, "not all of its attributes can be read: %s", cause));
     }
 }

@@ -2,7 +2,7 @@
 #
 # One piece loads faster than many, and can stand inside an exported page. Each module becomes a
 # function, so modules keep to `import { a, b } from './path.js';` and to `export` before a
-# declaration, and import no cycle.
+# declaration, and import no cycle. No string may span lines.
 
 file(GLOB_RECURSE modules RELATIVE ${WEB} ${WEB}/*.js)
 file(GLOB_RECURSE sheets ${WEB}/*.css)
@@ -22,16 +22,19 @@ function load(path, from) {
 set(declaration "(async function|function|class|const)")
 foreach(module IN LISTS modules)
   file(READ ${WEB}/${module} text)
-  string(REGEX MATCHALL "\nexport ${declaration} [A-Za-z0-9_]+" exports "\n${text}")
+  # Types, comments and indentation are a third of what the browser would have to scan.
+  string(REGEX REPLACE "/\\*\\*[ \n][^*]*\\*+([^/*][^*]*\\*+)*/" "" text "${text}")
+  string(REGEX REPLACE "\n[ \n]*(//[^\n]*\n[ \n]*)*" "\n" text "\n${text}")
+  string(REGEX MATCHALL "\nexport ${declaration} [A-Za-z0-9_]+" exports "${text}")
   list(TRANSFORM exports REPLACE ".* " "")
   list(JOIN exports ", " exports)
-  string(REGEX REPLACE "\nexport ${declaration}" "\n\\1" text "\n${text}")
+  string(REGEX REPLACE "\nexport ${declaration}" "\n\\1" text "${text}")
   string(REGEX REPLACE "\nimport ({[^}]*}) from ('[^']*')" "\nconst \\1 = need(\\2)" text "${text}")
   if(text MATCHES "\n(import|export) |</script|<!--")
     message(FATAL_ERROR "web/${module} cannot be joined: it has '${CMAKE_MATCH_0}'")
   endif()
   string(APPEND script
-         "modules.set('file:///${module}', (need) => {${text}return { ${exports} };\n});\n")
+         "modules.set('file:///${module}', (function (need) {${text}return { ${exports} };\n}));\n")
 endforeach()
 string(APPEND script "load('main.js', 'file:///');\n")
 

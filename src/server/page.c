@@ -42,7 +42,9 @@ static void write_document(Out *out, PageReplies replies, bool is_served) {
                    page_policy(out->arena, false));
     }
     out_text(out, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                  "<title>nnlens</title><link rel=\"icon\" href=\"data:,\">\n<style>");
+                  "<title>nnlens</title><link rel=\"icon\" href=\"data:,\">\n"
+                  // No blank frame is painted before the script has run.
+                  "<link rel=\"expect\" href=\"#end\" blocking=\"render\">\n<style>");
     out_bytes(out, asset_style);
     out_format(out, "</style></head>\n<body data-mode=\"%s\">\n", is_served ? "served" : "export");
     for (size_t i = 0; i < replies.count; i++) {
@@ -52,7 +54,7 @@ static void write_document(Out *out, PageReplies replies, bool is_served) {
     }
     out_text(out, "<noscript>This page needs JavaScript.</noscript>\n<script>");
     out_bytes(out, asset_script);
-    out_text(out, "</script></body></html>\n");
+    out_text(out, "</script><i id=\"end\"></i></body></html>\n");
 }
 
 void page_write(Out *out, PageReplies replies) {

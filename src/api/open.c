@@ -4,7 +4,9 @@
 #include "api/owner.h"
 #include "container/archive.h"
 #include "container/compressed.h"
+#include "container/folder.h"
 #include "format/format.h"
+#include "model/expansion.h"
 
 typedef struct {
     const char *path;
@@ -55,6 +57,8 @@ static bool read_path(const Opening *opening, Builder *builder, Error *error) {
 static bool build(void *context, Error *error) {
     Opening *opening = context;
     Arena *arena = opening->arena;
+    arena_restrict(arena, "reading it takes more memory than " LIMIT_UNPACK_WORDS);
+    arena_allow(arena, LIMIT_UNPACK_FREE); // each file that is opened adds its share
     opening->files = file_set_new(arena);
     Builder *builder = builder_new(arena);
     bool done =
@@ -63,11 +67,13 @@ static bool build(void *context, Error *error) {
                                builder, error)
             : read_path(opening, builder, error);
     if (done) {
+        builder_limit_expansion(builder, opening->files->size);
         opening->model = builder_finish(builder);
         opening->model->path = text_copy(arena, str(opening->path));
         opening->model->owner = NEW(arena, struct nnl_owner);
         *opening->model->owner = (struct nnl_owner){arena, opening->files};
     }
+    arena_restrict(arena, NULL);
     opening->bailed = false;
     return done;
 }

@@ -37,6 +37,10 @@ struct Arena {
     Deferred spare; // for the one release that there is no memory left to record
     char *room;
     size_t room_size, chunk_size;
+    Arena *root;
+    size_t held;      // by its own blocks
+    size_t allowance; // what is left for a root and all below it, if it has a `refusal`
+    const char *refusal;
 };
 
 static void link_repair(Link *link) {
@@ -74,7 +78,29 @@ static bool needs_own_block(size_t size) {
     return size + 1 > OWN_BLOCK_SIZE;
 }
 
+void arena_restrict(Arena *root, const char *refusal) {
+    root->refusal = refusal;
+}
+
+void arena_allow(Arena *arena, size_t size) {
+    if (arena->root->refusal) {
+        arena->root->allowance += size;
+    }
+}
+
+static void hold(Arena *arena, size_t size) {
+    Arena *root = arena->root;
+    if (root->refusal) {
+        if (size > root->allowance) {
+            bail("%s", root->refusal);
+        }
+        root->allowance -= size;
+        arena->held += size;
+    }
+}
+
 static void *new_block(Arena *arena, size_t size) {
+    hold(arena, size);
     Link *block = calloc(1, sizeof(Link) + size);
     if (!block) {
         out_of_memory();
@@ -87,6 +113,9 @@ Arena *arena_new(Arena *parent) {
     Arena *arena = calloc(1, sizeof *arena);
     if (parent && !arena) {
         out_of_memory();
+    }
+    if (arena) {
+        arena->root = parent ? parent->root : arena;
     }
     if (parent) {
         link_insert(&parent->children, &arena->sibling);
@@ -115,6 +144,7 @@ void arena_free(Arena *arena) {
     if (arena->sibling.from) {
         link_remove(&arena->sibling);
     }
+    arena_allow(arena, arena->held);
     free(arena);
 }
 
@@ -168,6 +198,7 @@ void *arena_grow(Arena *arena, void *items, size_t *capacity, size_t item_size) 
     size_t grown = *capacity ? *capacity * 2 : 2;
     void *moved;
     if (items && needs_own_block(old_size)) {
+        hold(arena, old_size);
         Link *block = realloc((Link *)items - 1, sizeof(Link) + total_size(grown, item_size));
         if (!block) {
             out_of_memory();

@@ -13,6 +13,11 @@ void arena_free(Arena *arena);
 // Calls `release(resource)` when the arena is freed, latest first, before its memory goes.
 void arena_defer(Arena *arena, void (*release)(void *resource), void *resource);
 
+// From now on a root and all below it, which one thread uses, hold only as much memory as they are
+// allowed, and bail with `refusal` past that. NULL lifts the restriction.
+void arena_restrict(Arena *root, const char *refusal);
+void arena_allow(Arena *arena, size_t size);
+
 // Zeroed memory for `count` items. Bails if there is none.
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t count, size_t item_size);
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *items, size_t count,

@@ -14,6 +14,7 @@ static void close_model(void *model) {
 
 const Model *call_open_quietly(Call *call, const char *path) {
     Error error;
+    call->faults_before = call->models.count > 0 ? call->faults_before : faults_count();
     const Model *model = nnl_open(path, &error);
     if (!model) {
         report_trouble("%s", error.message);
@@ -47,11 +48,17 @@ bool call_held_still(const Call *call) {
             return false;
         }
     }
-    if (call->models.count > 0 && faults_count() > 0) {
+    if (call->models.count > 0 && faults_count() != call->faults_before) {
         report_trouble("%s: part of the file could not be read", call->models.items[0]->path);
         return false;
     }
     return true;
+}
+
+bool call_print_values(Call *call, const Out *held) {
+    bool held_still = call_held_still(call);
+    out_bytes(call->out, held_still ? out_str(held) : STR(""));
+    return held_still;
 }
 
 Save *call_save(Call *call, const char *path) {

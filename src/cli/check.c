@@ -91,7 +91,7 @@ static int check_file(const Checking *checking, Call *call, const char *path) {
                                  tensor_pointers(call->arena, model->tensors, model->tensor_count),
                                  model->tensor_count)
             : NULL;
-    if (!stats || !call_held_still(call)) {
+    if (!stats) {
         return EXIT_TROUBLE;
     }
     size_t errors = 0;

@@ -25,6 +25,7 @@ typedef struct {
     char **operands;
     const char **values; // by the option's position
     VEC(const Model *) models;
+    unsigned long faults_before; // faults_count when the first of them was opened
 } Call;
 
 struct Command {
@@ -57,6 +58,8 @@ const Model *call_open_quietly(Call *call, const char *path);
 const Model *call_open(Call *call, const char *path);
 // False, after reporting it, if what the run has read of its models cannot be trusted.
 NODISCARD bool call_held_still(const Call *call);
+// Prints text that was made from values, unless that check fails.
+NODISCARD bool call_print_values(Call *call, const Out *held);
 
 // Begins an output file, unless it is one of the files of an open model. NULL after reporting.
 Save *call_save(Call *call, const char *path);

@@ -19,12 +19,12 @@ static const Diff *compute(Call *call, const char *before_path, const char *afte
         return NULL;
     }
     Arena *bar = arena_new(call->arena);
-    Progress *progress = progress_bar_open(bar, "Comparing");
+    Progress *progress = progress_bar_open(call, bar, "Comparing");
     Error error;
     const Diff *diff = diff_models(call->arena, before, after, options, progress, &error);
     bool done = progress_bar_end(progress, diff != NULL, &error);
     arena_free(bar);
-    return done && call_held_still(call) ? diff : NULL;
+    return done ? diff : NULL;
 }
 
 static int show(Call *call, const Diff *diff) {

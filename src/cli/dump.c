@@ -44,6 +44,8 @@ static int run(Call *call) {
         write_graph(&json, &model->graphs[g]);
     }
     jsonw_array_end(&json);
+    Out held = out_to_memory(call->arena);
+    json.out = stats ? &held : call->out;
     jsonw_array(&json, "tensors");
     for (uint32_t t = 0; t < model->tensor_count; t++) {
         jsonw_object(&json, NULL);
@@ -56,8 +58,8 @@ static int run(Call *call) {
     }
     jsonw_array_end(&json);
     jsonw_object_end(&json);
-    out_char(call->out, '\n');
-    return EXIT_DONE;
+    out_char(json.out, '\n');
+    return call_print_values(call, &held) ? EXIT_DONE : EXIT_TROUBLE;
 }
 
 const Command dump_command = {

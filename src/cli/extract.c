@@ -73,7 +73,7 @@ static Selection narrow_to_key(Selection chosen, const char *pattern) {
 }
 
 static bool write_file(Call *call, const char *path, const ExportTarget *target, ExportVec items) {
-    Progress *bar = progress_bar_open(call->arena, "Writing");
+    Progress *bar = progress_bar_open(call, call->arena, "Writing");
     Save *save = call_save(call, path);
     if (!save) {
         return false;

@@ -6,6 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/fault.h"
+
 #define FIRST_DRAW_MS 300 // quick work shows no bar
 #define REDRAW_MS 100
 #define BAR_CELLS 24
@@ -16,6 +18,7 @@ static atomic_int caught_signal;
 
 typedef struct {
     Progress progress;
+    const Call *call;
     const char *label;
     bool on_terminal;
     atomic_bool drawn;
@@ -56,7 +59,7 @@ static bool observe(Progress *progress) {
             draw(bar, now);
         }
     }
-    return !caught_signal;
+    return !caught_signal && faults_count() == bar->call->faults_before;
 }
 
 static void catch_signal(int number) {
@@ -80,10 +83,11 @@ static void close_bar(void *resource) {
     }
 }
 
-Progress *progress_bar_open(Arena *arena, const char *label) {
+Progress *progress_bar_open(const Call *call, Arena *arena, const char *label) {
     Bar *bar = NEW(arena, Bar);
     int64_t now = milliseconds();
     *bar = (Bar){.progress.observe = observe,
+                 .call = call,
                  .label = label,
                  .on_terminal = isatty(STDERR_FILENO),
                  .start = now,
@@ -101,16 +105,21 @@ Progress *progress_bar_open(Arena *arena, const char *label) {
 }
 
 bool progress_bar_end(Progress *progress, bool done, const Error *error) {
-    erase((Bar *)progress);
-    if (!done && !caught_signal) {
+    Bar *bar = (Bar *)progress;
+    erase(bar);
+    // A change comes first, since it may be the cause of any other failure.
+    if (caught_signal || !call_held_still(bar->call)) {
+        return false;
+    }
+    if (!done) {
         report_trouble("%s", error->message);
     }
-    return done && !caught_signal;
+    return done;
 }
 
 const Stats *progress_bar_stats(Call *call, const Tensor *const *tensors, size_t count) {
     Arena *work = arena_new(call->arena);
-    Progress *bar = progress_bar_open(work, "Reading values");
+    Progress *bar = progress_bar_open(call, work, "Reading values");
     Error error;
     const Stats *stats = stats_compute(call->arena, tensors, count, bar, &error);
     bool done = progress_bar_end(bar, stats, &error);

@@ -127,7 +127,7 @@ static void write_json(Out *out, const Listing *listing) {
 
 static bool add_histograms(Call *call, Listing *listing, uint32_t bins) {
     Arena *work = arena_new(call->arena);
-    Progress *bar = progress_bar_open(work, "Counting values");
+    Progress *bar = progress_bar_open(call, work, "Counting values");
     Error error;
     listing->histograms = histogram_compute(call->arena, listing->chosen.tensors, listing->stats,
                                             listing->chosen.count, bins, bar, &error);
@@ -152,10 +152,14 @@ static int run(Call *call) {
             return EXIT_TROUBLE;
         }
     }
+    Out held = out_to_memory(call->arena);
     if (as_json) {
-        write_json(call->out, &listing);
+        write_json(listing.stats ? &held : call->out, &listing);
     } else {
         print_table(call, &listing);
+    }
+    if (!call_print_values(call, &held)) {
+        return EXIT_TROUBLE;
     }
     if (listing.chosen.count == 0 && pattern) {
         report_note("%s: no tensor matches '%s'", model->path, pattern);

@@ -8,6 +8,9 @@
 #include "container/folder.h"
 
 #define MAX_LINK_HOPS 8
+// Going back means reading every header again, so after this many times members are unpacked as
+// they are passed.
+#define FREE_RESTARTS 4
 
 typedef struct {
     const char *name;
@@ -29,9 +32,10 @@ typedef struct {
 typedef struct {
     Folder folder;
     File *file;
-    Map by_name;
+    Map by_name, by_position;
     VEC(Member *) members;
     Reader *unpacker; // left where the last member ended, since it only moves forward
+    size_t restarts, damaged;
 } Archive;
 
 bool zip_sniff(Str bytes) {
@@ -77,7 +81,7 @@ static const char *reader_trouble(const Reader *reader) {
 
 typedef struct {
     Str name, link;
-    bool is_file, is_hard_link;
+    bool is_file, is_hard_link, is_encrypted;
     int64_t size; // NNL_UNKNOWN if the header does not say
 } Header;
 
@@ -92,6 +96,7 @@ static int next_header(Reader *reader, Header *header) {
                            .link = str(hard_link ? hard_link : archive_entry_symlink(entry)),
                            .is_file = archive_entry_filetype(entry) == AE_IFREG,
                            .is_hard_link = hard_link != NULL,
+                           .is_encrypted = archive_entry_is_data_encrypted(entry),
                            .size = archive_entry_size_is_set(entry) ? archive_entry_size(entry)
                                                                     : NNL_UNKNOWN};
         status = ARCHIVE_OK;
@@ -129,9 +134,15 @@ static const char *link_target(Arena *arena, const char *name, const Header *hea
     return target ? target : "";
 }
 
+// Windows tools write backslashes, which libarchive turns only in names that are UTF-8.
+static const char *member_name(Arena *arena, const Header *header) {
+    return header->name.size <= LIMIT_PATH ? path_clean(arena, path_slashed(arena, header->name))
+                                           : NULL;
+}
+
 static void add_member(Archive *archive, Reader *reader, const Header *header) {
     Arena *arena = archive->file->arena;
-    const char *name = header->name.size <= LIMIT_PATH ? path_clean(arena, header->name) : NULL;
+    const char *name = member_name(arena, header);
     if (!name || !*name || (!header->is_file && header->link.size == 0)) {
         return;
     }
@@ -143,7 +154,10 @@ static void add_member(Archive *archive, Reader *reader, const Header *header) {
         vec_push(arena, &archive->members, member);
     }
     *member = (Member){.name = name, .position = reader->position};
-    if (header->link.size > 0) {
+    *map_slot_int(arena, &archive->by_position, reader->position) = member;
+    if (header->is_encrypted) {
+        member->trouble = "it is encrypted: unpack it with its password first";
+    } else if (header->link.size > 0) {
         member->target = link_target(arena, name, header);
     } else {
         find_in_place(archive->file, reader, header, member);
@@ -168,48 +182,80 @@ static void fill_levels(Archive *archive) {
 
 // ---- Opening a member ----
 
-static bool seek_member(Archive *archive, const Member *member, Header *header) {
-    if (archive->unpacker && archive->unpacker->position >= member->position) {
-        arena_free(archive->unpacker->arena);
-        archive->unpacker = NULL;
-    }
-    if (!archive->unpacker) {
-        archive->unpacker = open_reader(archive->file, true);
-    }
-    while (archive->unpacker->position < member->position) {
-        if (next_header(archive->unpacker, header) != ARCHIVE_OK) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool unpack_member(Archive *archive, Member *member) {
+// Gives ARCHIVE_OK, or how it failed.
+static la_ssize_t read_content(Archive *archive, const Header *header, Member *member) {
     File *file = archive->file;
-    Header header = {0};
-    if (!seek_member(archive, member, &header)) {
-        return false;
-    }
+    struct archive *source = archive->unpacker->archive;
+    la_int64_t start = archive_filter_bytes(source, 0);
     // A stated size is refused at once if it is too large, but never trusted.
-    uint64_t paid = header.size > 0 ? (uint64_t)header.size : 0;
+    uint64_t paid = header->size > 0 ? (uint64_t)header->size : 0;
     unpack_spend(file->set, paid);
     VEC(char) bytes = {0};
     for (;;) {
         if (bytes.count == bytes.capacity) {
-            bytes.items = arena_grow(file->arena, bytes.items, &bytes.capacity, 1);
+            bytes.items = unpack_grow(file->arena, bytes.items, &bytes.capacity);
         }
         size_t room = bytes.capacity - bytes.count;
-        la_ssize_t got = archive_read_data(archive->unpacker->archive, bytes.items + bytes.count,
-                                           room < (1 << 24) ? room : 1 << 24);
+        la_ssize_t got =
+            archive_read_data(source, bytes.items + bytes.count, room < (1 << 24) ? room : 1 << 24);
         if (got <= 0) {
             member->bytes = (Str){bytes.items, bytes.count};
             bool is_last = member == archive->members.items[archive->members.count - 1];
-            return got == 0 || (file->cut_off && is_last && bytes.count > 0);
+            return file->cut_off && is_last && bytes.count > 0 ? ARCHIVE_OK : got;
         }
         bytes.count += (size_t)got;
         if (bytes.count > paid) {
+            unpack_check(bytes.count, (uint64_t)(archive_filter_bytes(source, 0) - start));
             unpack_spend(file->set, bytes.count - paid);
             paid = bytes.count;
+        }
+    }
+}
+
+static void close_unpacker(Archive *archive) {
+    arena_free(archive->unpacker->arena);
+    archive->unpacker = NULL;
+    archive->restarts++;
+}
+
+static void settle(Archive *archive, Member *member, la_ssize_t status) {
+    member->in_place = status == ARCHIVE_OK;
+    if (member->in_place) {
+        return;
+    }
+    Str trouble = str_trim(str(reader_trouble(archive->unpacker)));
+    member->trouble = text_copy(archive->file->arena, trouble);
+    if (status == ARCHIVE_FATAL) {
+        close_unpacker(archive);
+        if (++archive->damaged > LIMIT_DAMAGED_MEMBERS) {
+            bail("the archive holds more than the limit of %d damaged files",
+                 LIMIT_DAMAGED_MEMBERS);
+        }
+    }
+}
+
+static bool awaits_unpacking(const Member *member) {
+    return member && !member->in_place && !member->trouble && !member->target;
+}
+
+static void unpack_member(Archive *archive, Member *wanted) {
+    while (awaits_unpacking(wanted)) {
+        if (archive->unpacker && archive->unpacker->position >= wanted->position) {
+            close_unpacker(archive);
+        }
+        if (!archive->unpacker) {
+            archive->unpacker = open_reader(archive->file, true);
+        }
+        Header header;
+        if (next_header(archive->unpacker, &header) != ARCHIVE_OK) {
+            settle(archive, wanted, ARCHIVE_FATAL);
+            return;
+        }
+        size_t position = archive->unpacker->position;
+        Member *member = map_get_int(&archive->by_position, position);
+        if (awaits_unpacking(member) && member->position == position &&
+            (member == wanted || archive->restarts > FREE_RESTARTS)) {
+            settle(archive, member, read_content(archive, &header, member));
         }
     }
 }
@@ -226,14 +272,7 @@ static File *open_member(Folder *folder, const char *name, const char *home, Err
                   named ? "is refused: it is a link to no file in the archive" : "is missing");
         return NULL;
     }
-    if (!member->in_place && !member->trouble) {
-        member->in_place = unpack_member(archive, member);
-        if (!member->in_place) {
-            Str trouble = str_trim(str(reader_trouble(archive->unpacker)));
-            member->trouble = text_copy(folder->set->arena, trouble);
-            archive->unpacker->position = SIZE_MAX; // it may be unable to go on
-        }
-    }
+    unpack_member(archive, member);
     if (member->trouble) {
         error_set(error, "%.200s cannot be unpacked: %s", name, member->trouble);
         return NULL;

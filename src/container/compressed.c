@@ -27,16 +27,20 @@ bool compressed_sniff(Str bytes) {
     return is_gzip(bytes) || is_zlib(bytes);
 }
 
-static void check_ratio(uint64_t unpacked, uint64_t packed) {
-    if (unpacked > LIMIT_UNPACK_FREE && unpacked / LIMIT_UNPACK_RATIO > packed) {
-        bail("compressed data unpacks to more than the limit of %llu MiB and %d times its size",
-             LIMIT_UNPACK_FREE >> 20, LIMIT_UNPACK_RATIO);
+void unpack_check(uint64_t unpacked, uint64_t packed) {
+    if (unpacked > limit_unpacked(packed)) {
+        bail("compressed data unpacks to more than " LIMIT_UNPACK_WORDS);
     }
 }
 
 void unpack_spend(FileSet *set, uint64_t size) {
     set->unpacked = size > UINT64_MAX - set->unpacked ? UINT64_MAX : set->unpacked + size;
-    check_ratio(set->unpacked, set->size);
+    unpack_check(set->unpacked, set->size);
+}
+
+char *unpack_grow(Arena *arena, char *bytes, size_t *capacity) {
+    arena_allow(arena, *capacity);
+    return arena_grow(arena, bytes, capacity, 1);
 }
 
 static void end_stream(void *stream) {
@@ -48,7 +52,7 @@ static bool inflate_whole(File *file, z_stream *stream, Str *result, Error *erro
     Str rest = file->bytes;
     for (int status = Z_OK; status == Z_OK;) {
         while (bytes.capacity - bytes.count < STEP) {
-            bytes.items = arena_grow(file->arena, bytes.items, &bytes.capacity, 1);
+            bytes.items = unpack_grow(file->arena, bytes.items, &bytes.capacity);
         }
         stream->next_in = (const Bytef *)rest.data;
         stream->avail_in = (uInt)(rest.size < STEP ? rest.size : STEP);
@@ -58,7 +62,7 @@ static bool inflate_whole(File *file, z_stream *stream, Str *result, Error *erro
         rest = str_slice(rest, (size_t)((const char *)stream->next_in - rest.data), rest.size);
         bytes.count += STEP - stream->avail_out;
         unpack_spend(file->set, STEP - stream->avail_out);
-        check_ratio(bytes.count, file->bytes.size - rest.size);
+        unpack_check(bytes.count, file->bytes.size - rest.size);
         if (status == Z_STREAM_END && is_gzip(rest)) {
             status = inflateReset(stream); // parallel compressors write several members
         } else if (status == Z_MEM_ERROR) {

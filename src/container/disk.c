@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/fault.h"
 #include "base/out.h"
 #include "container/folder.h"
 
@@ -84,13 +85,14 @@ static File *map_file(Folder *folder, const char *name, const char *path, const 
     if (!mapped) {
         return NULL;
     }
+    faults_expect(arena, *mapping);
     File *file = folder_new_file(folder, name, *mapping);
     file->home = folder_part(arena, real);
     file->stamp = new_stamp(folder->set, path);
     file->stamp->status = status;
     file->stamp->mapping = *mapping;
     file->stamp->exists = true;
-    folder->set->size += mapping->size;
+    file_set_count(folder->set, mapping->size);
     return file;
 }
 

@@ -8,11 +8,16 @@ FileSet *file_set_new(Arena *arena) {
     return set;
 }
 
+void file_set_count(FileSet *set, size_t size) {
+    set->size += size;
+    arena_allow(set->arena, size * LIMIT_UNPACK_RATIO);
+}
+
 File *file_in_memory(FileSet *set, const char *name, Str bytes) {
     File *file = NEW(set->arena, File);
     name = text_copy(set->arena, str(name));
     *file = (File){.arena = set->arena, .path = name, .name = name, .bytes = bytes, .set = set};
-    set->size += bytes.size;
+    file_set_count(set, bytes.size);
     return file;
 }
 
@@ -78,15 +83,12 @@ static File *open_side_file(Folder *folder, Str within, Str name, const char *ho
         return NULL;
     }
     // A model that was saved on Windows may name its side files with backslashes.
-    char *slashed = arena_copy(arena, name.data, name.size, 1);
-    for (size_t i = 0; i < name.size; i++) {
-        slashed[i] = slashed[i] == '\\' ? '/' : slashed[i];
-    }
-    if (!stays_inside((Str){slashed, name.size})) {
+    Str slashed = path_slashed(arena, name);
+    if (!stays_inside(slashed)) {
         error_set(error, "%.*s is refused: it is not inside the model's folder", STR_ARG(name));
         return NULL;
     }
-    const char *path = path_clean(arena, str(joined(arena, within, (Str){slashed, name.size})));
+    const char *path = path_clean(arena, str(joined(arena, within, slashed)));
     File *file = folder->kind->open(folder, path, home ? home : "", error);
     if (!file) {
         return NULL;

@@ -34,6 +34,14 @@ File *folder_new_file(Folder *folder, const char *name, Str bytes) {
     return file;
 }
 
+Str path_slashed(Arena *arena, Str path) {
+    char *slashed = arena_copy(arena, path.data, path.size, 1);
+    for (size_t i = 0; i < path.size; i++) {
+        slashed[i] = slashed[i] == '\\' ? '/' : slashed[i];
+    }
+    return (Str){slashed, path.size};
+}
+
 const char *path_clean(Arena *arena, Str path) {
     char *clean = arena_alloc(arena, path.size + 1, 1);
     size_t size = 0;

@@ -45,7 +45,11 @@ File *folder_candidate(Folder *folder, const char *name, bool follow_any_link, E
 void file_use(File *file);
 
 // For kinds of folder.
+// Adds a stored file's size to that which the limits are relative to.
+void file_set_count(FileSet *set, size_t size);
 File *folder_new_file(Folder *folder, const char *name, Str bytes);
+// With slashes for backslashes.
+Str path_slashed(Arena *arena, Str path);
 // Joined by single slashes, without "." and with each ".." applied. NULL if it leaves the top.
 const char *path_clean(Arena *arena, Str path);
 // Whether a listing leaves out a file or folder of this name.

@@ -1,10 +1,14 @@
 #include "container/json.h"
 
 #include <json-c/json.h>
+#include <sys/mman.h>
 
 #include "base/limits.h"
 
 #define MEMBERWISE_BYTES 65536
+#define PIECE_BYTES 65536
+#define PIECE_MEMORY ((size_t)32 << 20) // what json-c can make of a piece, at most
+#define GROWTH_PER_BYTE 8 // and what doubling an array or string from earlier pieces takes
 
 bool json_sniff(Str bytes) {
     Str start = str_trim(str_skip_bom(str_slice(bytes, 0, 4096)));
@@ -16,6 +20,7 @@ typedef struct {
     Map keys; // they repeat in every layer
     struct json_tokener *tokener;
     struct json_object *root;
+    size_t assured; // bytes that can still be parsed before memory must be checked
 } Parser;
 
 static void release(void *resource) {
@@ -126,12 +131,35 @@ static bool skip_mark(Str *rest, Str mark) {
     return is_there;
 }
 
+// Out of memory, json-c 0.16 crashes, or drops members and ends of strings and reports success.
+static void require_memory(size_t size) {
+    void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (trial == MAP_FAILED) {
+        bail("out of memory");
+    }
+    munmap(trial, size);
+}
+
 // Into `parser->root`, in place of the one before.
 static bool take_value(Parser *parser, Str *rest) {
     json_object_put(parser->root);
-    parser->root = json_tokener_parse_ex(parser->tokener, rest->data, (int)rest->size);
-    *rest = str_slice(*rest, json_tokener_get_parse_end(parser->tokener), rest->size);
-    return json_tokener_get_error(parser->tokener) == json_tokener_success;
+    parser->root = NULL;
+    for (size_t taken = 0;;) {
+        if (parser->assured == 0) {
+            require_memory(PIECE_MEMORY + taken * GROWTH_PER_BYTE);
+            parser->assured = PIECE_BYTES;
+        }
+        Str piece = str_slice(*rest, 0, parser->assured);
+        parser->root = json_tokener_parse_ex(parser->tokener, piece.data, (int)piece.size);
+        size_t end = json_tokener_get_parse_end(parser->tokener);
+        enum json_tokener_error status = json_tokener_get_error(parser->tokener);
+        *rest = str_slice(*rest, end, rest->size);
+        parser->assured -= end;
+        taken += end;
+        if (status != json_tokener_continue || rest->size == 0) {
+            return status == json_tokener_success;
+        }
+    }
 }
 
 // json-c's tree takes twenty times the size of the text, so a large object, such as a table of
@@ -178,14 +206,15 @@ const Attr *json_parse(Arena *arena, Str text, Error *error) {
         return object;
     }
     Parser *parser = parser_new(arena, LIMIT_DEPTH);
-    parser->root = json_tokener_parse_ex(parser->tokener, text.data, (int)text.size);
-    size_t end = json_tokener_get_parse_end(parser->tokener);
+    Str rest = text;
+    take_value(parser, &rest);
+    size_t end = text.size - rest.size;
     if (json_tokener_get_error(parser->tokener) == json_tokener_continue) {
         parser->root = json_tokener_parse_ex(parser->tokener, "", 1); // ends a bare number
     }
     enum json_tokener_error status = json_tokener_get_error(parser->tokener);
     Attr *root = NULL;
-    if (status == json_tokener_success && str_trim(str_slice(text, end, text.size)).size == 0) {
+    if (status == json_tokener_success && str_trim(rest).size == 0) {
         root = NEW(arena, Attr);
         *root = convert(parser, parser->root);
     } else {

@@ -139,7 +139,7 @@ PbMessage pb_message(const PbField *field) {
     if (field->wire != PB_LENGTH && field->wire != PB_TEXT_MESSAGE) {
         mismatch(field, "expected a message");
     } else if (field->inside.depth > LIMIT_DEPTH) {
-        mismatch(field, "messages are nested too deeply");
+        mismatch(field, "messages are nested deeper than " THE_LIMIT_OF(LIMIT_DEPTH));
     } else {
         return field->inside;
     }

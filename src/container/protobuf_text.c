@@ -85,7 +85,7 @@ static size_t add_token(Scanner *scanner, Str name, Str value, PbWire wire) {
 
 static bool scan_message(Scanner *scanner, Str name, int depth) {
     if (depth >= LIMIT_DEPTH) {
-        return refuse(scanner, "messages are nested too deeply");
+        return refuse(scanner, "messages are nested deeper than " THE_LIMIT_OF(LIMIT_DEPTH));
     }
     size_t index = add_token(scanner, name, (Str){scanner->at, 0}, PB_TEXT_MESSAGE);
     int closer = *scanner->at++ == '{' ? '}' : '>';

@@ -189,6 +189,12 @@ static void on_doctype(void *context, const xmlChar *name, UNUSED const xmlChar 
     }
 }
 
+// The parser's own limits share their codes with errors of syntax.
+static bool is_about_length(Str message) {
+    return str_contains(message, STR("too long")) || str_contains(message, STR("too big")) ||
+           str_contains(message, STR("Huge input"));
+}
+
 static void on_error(void *context, LIBXML_ERROR *error) {
     Reader *reader = context;
     // Writers escape control characters as "&#27;", which XML forbids; the parser drops them.
@@ -203,6 +209,12 @@ static void on_error(void *context, LIBXML_ERROR *error) {
     Str message = str(error->message);
     Str first_line = STR("");
     str_split(&message, '\n', &first_line);
+    if (error->code == XML_ERR_NO_MEMORY) {
+        give_up(reader, error->line, error->int2, "out of memory");
+    } else if (is_about_length(first_line)) {
+        give_up(reader, error->line, error->int2,
+                "longer than the limit of 10 MB for a tag or comment, or of 50 kB for a name");
+    }
     give_up(reader, error->line, error->int2,
             is_cut && error->code != XML_ERR_TAG_NAME_MISMATCH
                 ? text_format(reader->arena, "the file is cut off inside <%.100s>",
@@ -210,12 +222,25 @@ static void on_error(void *context, LIBXML_ERROR *error) {
                 : text_format(reader->arena, "broken XML: %.*s", STR_ARG(first_line)));
 }
 
-// The parser compares every attribute of a tag with every other, before we see any of them.
+static void require_at_most(Reader *reader, size_t count, size_t limit, const char *things) {
+    if (count > limit) {
+        refuse(reader, text_format(reader->arena, "more than the limit of %zu %s", limit, things));
+    }
+}
+
+// The parser's time is quadratic in each of these, and it spends that before we see a tag.
+static void check_counts(Reader *reader) {
+    const xmlParserCtxt *parser = reader->parser;
+    reader->assignments = parser->instate == XML_PARSER_COMMENT ? 0 : reader->assignments;
+    require_at_most(reader, reader->assignments, LIMIT_XML_ATTRIBUTES, "attributes in a tag");
+    require_at_most(reader, (size_t)xmlDictSize(parser->dict), LIMIT_XML_NAMES, "different names");
+    require_at_most(reader, (size_t)parser->nsNr / 2, LIMIT_XML_NAMESPACES, "namespaces");
+}
+
 static int on_read(void *context, char *room, int size) {
     Reader *reader = context;
-    if (reader->assignments > LIMIT_XML_ATTRIBUTES) {
-        refuse(reader, text_format(reader->arena, "a tag has more than the limit of %d attributes",
-                                   LIMIT_XML_ATTRIBUTES));
+    if (reader->parser) {
+        check_counts(reader);
     }
     Str piece = str_slice(reader->unread, 0, (size_t)size);
     reader->unread = str_slice(reader->unread, piece.size, reader->unread.size);

@@ -17,6 +17,7 @@ static Attr empty_map(void) {
 Builder *builder_new(Arena *arena) {
     Builder *builder = NEW(arena, Builder);
     *builder = (Builder){.arena = arena, .scratch = arena_new(arena)};
+    builder->path = out_to_memory(builder->scratch);
     return builder;
 }
 

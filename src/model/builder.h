@@ -3,6 +3,7 @@
 // or live in `builder->arena`. Passing a limit on counts bails.
 #pragma once
 
+#include "base/out.h"
 #include "model/operator.h"
 #include "tensor/tensor.h"
 
@@ -85,6 +86,7 @@ struct Builder {
     VEC(Warning) warnings;
     size_t warning_counts[NNL_RUNS_CODE + 1];
     size_t node_count, value_count, operand_count;
+    Out path; // tree.c's, for one name at a time
     Map interned, unknown_types;
 };
 

@@ -16,14 +16,15 @@ static NodeDraft *new_node(GraphDraft *tree, NodeDraft *parent, Str path, Str la
 }
 
 NodeDraft *tree_node(GraphDraft *tree, NodeDraft *parent, Str label, Str type) {
-    Out path = out_to_memory(tree->builder->scratch);
+    Out *path = &tree->builder->path;
+    path->size = 0;
     if (parent) {
         // A long name would otherwise be copied once for everything below it.
-        out_bytes(&path, (Str){parent->name, strnlen(parent->name, LIMIT_PATH)});
-        out_text(&path, *parent->name ? "/" : "");
+        out_bytes(path, (Str){parent->name, strnlen(parent->name, LIMIT_PATH)});
+        out_text(path, *parent->name ? "/" : "");
     }
-    out_bytes(&path, label);
-    return new_node(tree, parent, out_str(&path), label, type);
+    out_bytes(path, label);
+    return new_node(tree, parent, out_str(path), label, type);
 }
 
 NodeDraft *tree_group(GraphDraft *tree, Str path, char separator) {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -11,6 +12,11 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 NNLENS = os.path.abspath(os.environ.get("NNLENS", ROOT / "build" / "nnlens"))
 SANITIZED = bool(os.environ.get("NNLENS_SANITIZE"))
+
+
+def cap_memory():
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
 
 def reject_constant(name):
@@ -80,7 +86,7 @@ class CliTest(unittest.TestCase):
     def nnlens(self, *arguments, status=0, **options):
         run = subprocess.run([NNLENS, *map(str, arguments)], capture_output=True,
                              encoding="utf-8", timeout=120, check=False, **options)
-        self.assertEqual(run.returncode, status, run.stderr)
+        self.assertIn(run.returncode, (0, 1, 2) if status is None else (status,), run.stderr)
         return run
 
     def dump(self, path):

@@ -365,7 +365,7 @@ class Damage(V1Test):
             self.read(
                 sparse_network().replace(pack("QQQ", 0, 3, 4), pack("QQQ", 0, 2**25, 2**25))
             ),
-            "'empty': .* past the limit",
+            "'empty': .* pass the limit",
         )
 
     def test_a_dangling_edge(self):

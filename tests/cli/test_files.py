@@ -3,13 +3,12 @@
 import gzip
 import io
 import os
-import resource
 import shutil
 import tarfile
 import unittest
 import zipfile
 
-from support import FIXTURES, SANITIZED, CliTest
+from support import FIXTURES, CliTest, cap_memory
 
 XML = (FIXTURES / "openvino" / "small.xml").read_bytes()
 BIN = (FIXTURES / "openvino" / "small.bin").read_bytes()
@@ -37,11 +36,6 @@ def tarred(members, links=None):
             info.type, info.linkname = tarfile.SYMTYPE, target
             archive.addfile(info)
     return data.getvalue()
-
-
-def cap_memory():
-    if not SANITIZED:
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
 
 class WrappedTest(CliTest):

@@ -132,7 +132,7 @@ class GgufTest(TreeTest):
         deep = []
         for _ in range(200):
             deep = [deep]
-        self.assert_refused(self.write("a.gguf", Writer().file({"deep": deep})), "too deeply")
+        self.assert_refused(self.write("a.gguf", Writer().file({"deep": deep})), "deeper than the limit")
         dump = self.dump(self.write("a.gguf", Writer().file({"general.alignment": ("I", 0)})))
         self.assert_warned(dump, "alignment is invalid")
 

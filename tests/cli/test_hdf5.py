@@ -236,7 +236,7 @@ class Structure(Hdf5Test):
             file["g/" * 400 + "w"] = file["top"] = [1]
         dump = self.dump(self.path)
         self.assertEqual(heads(dump), {"top": [1]})
-        self.assert_warned(dump, "nested too deeply")
+        self.assert_warned(dump, "deeper than the limit")
 
 
 class Damage(Hdf5Test):
@@ -299,7 +299,7 @@ class Damage(Hdf5Test):
             file.create_dataset("zstd", (4,), "f4", compression=32015, allow_unknown_filter=True)
         dump = self.dump(self.path)
         self.assertEqual(set(heads(dump).values()), {None})
-        self.assert_warned(dump, "'sparse': far more of it is declared than was written")
+        self.assert_warned(dump, "'sparse': .* never written passes the limit")
         self.assert_warned(dump, "'zstd': it needs the HDF5 plugin for filter 32015")
 
     def test_seeded_byte_changes(self):

@@ -196,7 +196,7 @@ class Faults(KerasTest):
         for _ in range(50):
             inner = {"class_name": "Bidirectional", "config": {"layer": inner}}
         path = self.write("m.json", json.dumps(sequential(inner)))
-        self.assert_refused(path, "nested too deeply")
+        self.assert_refused(path, "deeper than the limit")
 
     def test_code_that_keras_would_run(self):
         def function(module, name):

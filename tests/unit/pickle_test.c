@@ -78,7 +78,7 @@ TEST(converting_one_value_over_and_over_is_refused) {
     assert_non_null(
         pickle_parse(arena, repeated(arena, head, STR("h\1h\2R"), 3, STR(".")), &error));
     assert_null(pickle_parse(arena, repeated(arena, head, STR("h\1h\2R"), 1000, STR(".")), &error));
-    assert_non_null(strstr(error.message, "far more than its size"));
+    assert_non_null(strstr(error.message, "the limit of 32 times its size"));
 }
 
 TEST(faults_say_where) {

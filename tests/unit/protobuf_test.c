@@ -117,7 +117,7 @@ TEST(nesting_is_limited) {
         out_text(&text, "m{");
     }
     const char *damage = protobuf_text(arena, out_str(&text)).source->damage;
-    assert_non_null(strstr(damage, "nested too deeply"));
+    assert_non_null(strstr(damage, "deeper than the limit"));
 }
 
 TEST(damage_stays_in_bounds) {

@@ -260,10 +260,11 @@ static const char *check_places(const Grid *grid, uint64_t count, uint64_t *uncl
         if (!is_packed && place.size < grid->chunk_bytes) {
             return "a chunk of it is too short";
         }
-        uint64_t ratio = grid->chunk_bytes / place.size;
-        if (ratio > MAX_DEFLATE_RATIO ||
-            (ratio > LIMIT_UNPACK_RATIO && grid->chunk_bytes > LIMIT_UNPACK_FREE)) {
-            return "a chunk of it would unpack to more than the limit";
+        if (grid->chunk_bytes / place.size > MAX_DEFLATE_RATIO) {
+            return "a chunk of it is too short for what it should unpack to";
+        }
+        if (grid->chunk_bytes > limit_unpacked(place.size)) {
+            return "a chunk of it would unpack to more than " LIMIT_UNPACK_WORDS;
         }
     }
     *unclaimed -= stored;

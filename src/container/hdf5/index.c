@@ -182,8 +182,8 @@ static const char *take_indirect(Parser *parser, Blob *blob) {
     if (bytes == 0 || parser->array.item_size > CHUNKED_MAX_ITEM) {
         return "its element type is not decoded";
     }
-    if (bytes > LIMIT_UNPACK_FREE && bytes / LIMIT_UNPACK_RATIO > parser->image.bytes.size) {
-        return "it would unpack to more than the limit";
+    if (bytes > limit_unpacked(parser->image.bytes.size)) {
+        return "it would unpack to more than " LIMIT_UNPACK_WORDS;
     }
     StoredArray array = lasting_array(parser);
     *blob = indirect_blob(parser->index.arena, &array);

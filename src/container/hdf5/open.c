@@ -49,7 +49,9 @@ static const void *parse(File *file, Error *error) {
         }
     }
     error_set(error,
-              "damaged HDF5 file: it stops the HDF5 library, or passes a limit on time or memory");
+              "damaged HDF5 file: it stops the HDF5 library, or takes it past the limit of %u "
+              "seconds or of %llu GiB",
+              job.cpu_seconds, LIMIT_HDF5_MEMORY >> 30);
     return NULL;
 }
 

@@ -13,7 +13,8 @@ typedef struct {
 } Dataset;
 
 static const char too_new[] = "its filters cannot be undone in HDF5 2's newest layout";
-static const char unwritten[] = "far more of it is declared than was written";
+static const char unwritten[] = "what is declared and was never written passes the limit of 256 "
+                                "MiB plus the file's size, or of a million chunks";
 
 static const char *put_compact(Scan *scan, const Dataset *dataset) {
     char bytes[UINT16_MAX];

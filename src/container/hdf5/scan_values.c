@@ -63,7 +63,7 @@ static WireValues word_kind(hid_t type, StoredType stored, hid_t *as) {
 }
 
 const char *scan_values(Scan *scan, hid_t object, hid_t type, uint64_t count) {
-    static const char too_much[] = "the file's strings and attributes pass the limit on their size";
+    static const char too_much[] = "the file's strings and attributes pass the limit of 256 MiB";
     StoredType stored = stored_type(type);
     hid_t as = type;
     // Opaque bytes are how h5py stores a string with zero bytes in it.

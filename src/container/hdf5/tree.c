@@ -155,7 +155,9 @@ const Hdf5Node *index_tree(Index *index) {
         if (group.depth < LIMIT_DEPTH && strlen(group.node->path) < LIMIT_PATH) {
             place_children(&tree, group);
         } else {
-            note_fault(index, group.node, "what it holds is nested too deeply to be shown");
+            note_fault(index, group.node,
+                       "what it holds is nested deeper than " THE_LIMIT_OF(
+                           LIMIT_DEPTH) " groups, or " THE_LIMIT_OF(LIMIT_PATH) " bytes of path");
         }
     }
     resolve_references(index);

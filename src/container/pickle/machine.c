@@ -11,12 +11,20 @@ bool machine_require(Machine *machine, bool condition, const char *fault) {
 }
 
 bool machine_spend(Machine *machine, uint64_t work) {
-    machine_require(machine, work <= machine->work_left, "it builds far more than its size");
+    machine_require(machine, work <= machine->work_left,
+                    "it builds more than the limit of 32 times its size");
     machine->work_left -= machine->fault ? 0 : work;
     return !machine->fault;
 }
 
+static void count_value(Machine *machine) {
+    if (++machine->value_count > LIMIT_PICKLE_VALUES) {
+        bail("a pickle holds more than the limit of %d values", LIMIT_PICKLE_VALUES);
+    }
+}
+
 Cell *cell_new(Machine *machine, PickleValue value) {
+    count_value(machine);
     Cell *cell = NEW(machine->arena, Cell);
     cell->value = value;
     return cell;
@@ -317,6 +325,7 @@ static uint64_t memo_key(Machine *machine, const Instruction *instruction) {
 static void arrange(Machine *machine, const Instruction *instruction) {
     switch (instruction->opcode) {
     case OP_MARK:
+        count_value(machine);
         vec_push(machine->scratch, &machine->marks, machine->stack.count);
         break;
     case OP_POP:
@@ -325,6 +334,7 @@ static void arrange(Machine *machine, const Instruction *instruction) {
             instruction->opcode == OP_POP && above_mark(machine) > 0 ? 1 : pop_mark(machine);
         break;
     case OP_DUP:
+        count_value(machine);
         push(machine, peek(machine, 0));
         break;
     case OP_PUT:
@@ -332,6 +342,7 @@ static void arrange(Machine *machine, const Instruction *instruction) {
     case OP_LONG_BINPUT:
     case OP_MEMOIZE: {
         Cell *top = peek(machine, 0);
+        count_value(machine);
         *map_slot_int(machine->scratch, &machine->memo, memo_key(machine, instruction)) = top;
         break;
     }
@@ -340,6 +351,7 @@ static void arrange(Machine *machine, const Instruction *instruction) {
     case OP_LONG_BINGET: {
         Cell *cell = map_get_int(&machine->memo, memo_key(machine, instruction));
         if (machine_require(machine, cell, "it refers to a value that it has not stored")) {
+            count_value(machine);
             push(machine, cell);
         }
         break;
@@ -377,7 +389,8 @@ static PickleValue *run(Machine *machine) {
 }
 
 const PickleValue *machine_run_inner(Machine *machine) {
-    if (!machine_require(machine, machine->depth < MAX_INNER_PICKLES, "it is nested too deeply")) {
+    if (!machine_require(machine, machine->depth < MAX_INNER_PICKLES,
+                         "pickles are nested deeper than the limit of 8")) {
         return NULL;
     }
     Machine outer = *machine;

@@ -24,8 +24,9 @@ typedef struct {
     NameVec globals;
     // A memoized value can be converted again and again, which this keeps linear.
     uint64_t work_left;
-    int depth;         // of pickles that joblib put inside this one
-    const char *fault; // set once
+    size_t value_count; // and marks, memo entries and references to them
+    int depth;          // of pickles that joblib put inside this one
+    const char *fault;  // set once
 } Machine;
 
 Cell *cell_new(Machine *machine, PickleValue value);

@@ -4,7 +4,8 @@
 static void visit(Cell *cell, unsigned depth);
 
 static void follow(Cell *from, const PickleValue **link, unsigned depth) {
-    static const char why[] = "a value that holds itself, or is nested too deeply";
+    static const char why[] =
+        "a value that holds itself, or is nested deeper than " THE_LIMIT_OF(LIMIT_DEPTH);
     static const PickleValue cut = {PICKLE_OPAQUE, .bytes = {why, sizeof why - 1}};
     Cell *cell = (Cell *)*link;
     if (!cell) {

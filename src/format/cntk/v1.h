@@ -10,7 +10,6 @@ typedef struct {
     Builder *builder;
     Cursor cursor;
     uint64_t version;
-    uint64_t sparse_bytes; // what the sparse matrices so far take when dense
     Out text;
 } V1Stream;
 

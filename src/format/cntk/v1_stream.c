@@ -174,12 +174,6 @@ static void read_sparse(V1Stream *in, V1Matrix *matrix, int32_t format) {
         return;
     }
     matrix->shape = shape;
-    uint64_t total = in->sparse_bytes + (uint64_t)size;
-    if (total > LIMIT_UNPACK_FREE && total / LIMIT_UNPACK_RATIO > cursor->bytes.size) {
-        matrix->absent = "as a dense matrix it is past the limit on unpacked data";
-        return;
-    }
-    in->sparse_bytes = total;
     SparseEntry *entries = NEW_ARRAY(arena, SparseEntry, count);
     if (list_entries(entries, indices, offsets, shape, by_row)) {
         matrix->absent = NULL;

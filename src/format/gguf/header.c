@@ -59,7 +59,8 @@ static void take_array(Parser *parser, unsigned depth, Attr *value) {
     size_t width = scalar_type(type)->block_bytes;
     // Each string or array takes at least four bytes.
     parser->cursor.failed |= count > cursor_left(&parser->cursor) / (width ? width : 4);
-    if (!is_sound(parser, depth < LIMIT_DEPTH / 2, "arrays are nested too deeply")) {
+    if (!is_sound(parser, depth < LIMIT_GGUF_DEPTH,
+                  "arrays are nested deeper than " THE_LIMIT_OF(LIMIT_GGUF_DEPTH))) {
         return;
     }
     bool is_whole = count <= parser->items_left || count <= ITEMS_PAST_LIMIT;
@@ -119,7 +120,8 @@ static void take_tensor(Parser *parser) {
     GgufTensor tensor = {take_string(parser)};
     uint64_t rank = take_number(parser, 4);
     int64_t sizes[LIMIT_RANK];
-    if (!is_sound(parser, rank <= LIMIT_RANK, "a tensor has too many dimensions") ||
+    if (!is_sound(parser, rank <= LIMIT_RANK,
+                  "a tensor has more than " THE_LIMIT_OF(LIMIT_RANK) " dimensions") ||
         !is_sound(parser, tensor.name.size > 0 || rank > 0, "a tensor has no name")) {
         return;
     }
@@ -166,8 +168,9 @@ bool gguf_parse(Arena *arena, Str bytes, GgufHeader *header, Error *error) {
     uint64_t entry_count = take_size(&parser);
     if (tensor_count > LIMIT_TENSORS || entry_count > LIMIT_GGUF_ITEMS) {
         return fail(error,
-                    "it declares %" PRIu64 " tensors and %" PRIu64 " keys, which passes the limit",
-                    tensor_count, entry_count);
+                    "it declares %" PRIu64 " tensors and %" PRIu64
+                    " keys, past the limit of %d or %d",
+                    tensor_count, entry_count, LIMIT_TENSORS, LIMIT_GGUF_ITEMS);
     }
     take_metadata(&parser, entry_count);
     for (uint64_t i = 0; i < tensor_count && !parser.cursor.failed; i++) {

@@ -219,7 +219,8 @@ static void add_value(Reader *reader, NodeDraft *parent, Str label, const Hdf5No
                            : add_dataset(reader, parent, label, value, kind);
     *map_slot_int(scratch, &reader->shown, (uintptr_t)node) = shown;
     if (depth >= LIMIT_DEPTH) {
-        node_warn(shown, NNL_MISSING_DATA, "what it holds is nested too deeply to be shown");
+        node_warn(shown, NNL_MISSING_DATA,
+                  "what it holds is nested deeper than " THE_LIMIT_OF(LIMIT_DEPTH));
     } else if (value->is_group) {
         add_members(reader, shown, value, kind, depth);
     }

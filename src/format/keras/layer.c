@@ -189,7 +189,9 @@ static void check_nesting(const Layer *layer) {
         doublings += strcmp(outer->type, "Bidirectional") == 0;
     }
     if (depth > LIMIT_GRAPH_DEPTH || doublings > 2) {
-        bail("layer '%.200s' is nested too deeply", layer->name);
+        bail("layer '%.200s' is nested deeper than the limit of %d layers, or of 2 Bidirectional "
+             "ones",
+             layer->name, LIMIT_GRAPH_DEPTH);
     }
 }
 

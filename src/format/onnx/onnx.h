@@ -20,8 +20,7 @@ typedef struct {
     VEC(Scope *) scopes;
     Map side_files; // by their location
     VEC(struct SideFile *) side_file_list;
-    uint64_t sparse_bytes; // that the sparse tensors so far take when dense
-    Out text;              // room that is used again and again
+    Out text; // room that is used again and again
     AttrVec items;
     // While shapes are inferred:
     const NodeDraft *caller; // of the function that is being followed, or NULL

@@ -227,12 +227,6 @@ static bool attach_sparse(Onnx *onnx, TensorDraft *tensor, const Header *values,
         (uint64_t)stored > index_bytes.size / sizeof(int64_t)) {
         return refuse(tensor, NNL_MISMATCH, "its sparse values, indices and shape do not agree");
     }
-    if ((uint64_t)size / LIMIT_UNPACK_RATIO > value_bytes.size + index_bytes.size) {
-        if ((uint64_t)size > LIMIT_UNPACK_FREE - onnx->sparse_bytes) {
-            return refuse(tensor, NNL_NOTE, "it is too large, and too sparse, to be made dense");
-        }
-        onnx->sparse_bytes += (uint64_t)size;
-    }
     SparseEntry *entries = NEW_ARRAY(arena, SparseEntry, (size_t)stored);
     if (!read_positions(index_bytes, dense, (int)coordinates, entries, (uint64_t)stored)) {
         return refuse(tensor, NNL_MISMATCH, "one of its sparse indices is outside its shape");

@@ -16,8 +16,9 @@ static inline Box box_at(const uint64_t *sizes, int rank, uint64_t first, uint64
         box.start[axis] = first % sizes[axis];
         first /= sizes[axis];
         uint64_t room = sizes[axis] - box.start[axis];
-        box.size[axis] = !grows ? 1 : room < most / box.count ? room : most / box.count;
+        box.size[axis] = !grows ? 1 : room < most ? room : most;
         box.count *= box.size[axis];
+        most /= sizes[axis];
         grows = grows && box.size[axis] == sizes[axis];
     }
     return box;

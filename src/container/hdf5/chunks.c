@@ -154,7 +154,8 @@ static bool read_chunk(const Grid *grid, uint64_t index, const Box *box, char *o
 // another is decoding, so they share the work and do not queue for it.
 static bool read_box(const Grid *grid, const Box *box, char *out, Error *error) {
     uint64_t firsts[WIRE_MAX_RANK], spans[WIRE_MAX_RANK], total = 1;
-    for (int axis = 0; axis < grid->array.rank; axis++) {
+    const int rank = grid->array.rank;
+    for (int axis = 0; axis < rank; axis++) {
         uint64_t side = grid->chunk_sizes[axis];
         firsts[axis] = box->start[axis] / side;
         spans[axis] = (box->start[axis] + box->size[axis] - 1) / side - firsts[axis] + 1;
@@ -164,7 +165,7 @@ static bool read_box(const Grid *grid, const Box *box, char *out, Error *error) 
     size_t waiting = 0;
     for (uint64_t i = 0; i < total; i++) {
         uint64_t index = 0, step = 1, rest = i;
-        for (int axis = grid->array.rank - 1; axis >= 0; axis--) {
+        for (int axis = rank - 1; axis >= 0; axis--) {
             index += (firsts[axis] + rest % spans[axis]) * step;
             rest /= spans[axis];
             step *= chunks_along(grid, axis);

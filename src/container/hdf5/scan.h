@@ -54,7 +54,7 @@ const char *scan_values(Scan *scan, hid_t object, hid_t type, uint64_t count);
 
 // ---- scan_dataset.c ----
 
-void scan_dataset(Scan *scan, hid_t dataset, const Header *header);
+void scan_dataset(Scan *scan, hid_t id, const Header *header);
 // The same without libhdf5, which takes ten times as long, if the dataset is contiguous, has no
 // attributes and is of a type that libhdf5 has described before. Else false.
 bool scan_plain_dataset(Scan *scan, const Header *header);

@@ -56,7 +56,7 @@ static bool is_dotted_name(Str name) {
 // Protocols 0 and 1 have no signature, but what Python writes in them memoizes from the start.
 static bool sniff_old(Str bytes) {
     Cursor cursor = {str_slice(bytes, 0, SNIFF_BYTES)};
-    if (bytes.size == 0 || !memchr("(c]}", bytes.data[0], 4)) {
+    if (!str_is_one_of(str_slice(bytes, 0, 1), "( c ] }")) {
         return false;
     }
     Instruction next;

@@ -32,6 +32,10 @@ export function launchBrowser(flags = []) {
 /** Runs nnlens with these arguments until it has printed the viewer's address. @param {...string} words */
 export async function startViewer(...words) {
   const child = spawn(NNLENS, [...words, '--port', '0', '--no-browser']);
+  // A script that fails should not leave it running.
+  const abandon = () => child.kill();
+  process.on('exit', abandon);
+  child.on('close', () => process.off('exit', abandon));
   let errors = '';
   child.stderr.on('data', (text) => (errors += text));
   const closed = once(child, 'close');

@@ -141,6 +141,8 @@ browserTests('exports', {
     assert.ok((await boxOf(page, 'block_30/dense_4')).width > width);
     await press(page, 'c');
     assert.equal(await boxOf(page, 'block_30/dense_4'), null);
+    await page.goBack();
+    await panelShows(page, 'Keras');
   },
 
   async 'an exported page finds what the server finds'(session) {

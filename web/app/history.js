@@ -85,7 +85,9 @@ export function keepHistory(app, files) {
   files.chosen = lastFile;
   addEventListener('popstate', () => {
     state = 'waiting';
-    files.choose(readAddress().file ?? 0);
+    if (files.list.length > 0) {
+      files.choose(readAddress().file ?? 0);
+    }
     restore();
   });
   app.on(['view'], () => {

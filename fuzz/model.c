@@ -15,6 +15,10 @@
 
 // A few bytes can stand for a large sparse or compressed tensor. Of those only the ends are read.
 #define MAX_ELEMENTS_TO_SWEEP (1 << 18)
+// But no small file may stand for so many that `check` seems to hang.
+#define MAX_ELEMENTS 4e9
+// Calls of calls fill an outline up to its limit, which takes long to draw under sanitizers.
+#define MAX_ITEMS_TO_EXPAND 5000
 
 typedef struct {
     Arena *arena;
@@ -55,6 +59,7 @@ static bool decode_ends(Trial *trial) {
         expect_utf8(str(nnl_string_at(tensor, tensor->count - 1)));
         elements += tensor->absent ? 0 : (double)tensor->count;
     }
+    EXPECT(elements <= MAX_ELEMENTS);
     return elements <= MAX_ELEMENTS_TO_SWEEP;
 }
 
@@ -107,6 +112,7 @@ static void draw(Trial *trial, const Model *model) {
     }
     options.graph = choose(trial, 4) ? 0 : choose(trial, model->graph_count);
     const Outline *outline = outline_build(trial->arena, model, options.graph);
+    options.expand &= outline->item_count <= MAX_ITEMS_TO_EXPAND;
     bool *open = scene_opening(trial->arena, outline, &options);
     for (uint32_t clicks = choose(trial, 4); clicks > 0 && outline->item_count > 0; clicks--) {
         uint32_t item = choose(trial, outline->item_count);

@@ -18,6 +18,7 @@ from pathlib import Path
 from models import Files, Model, find_models
 
 ROOT = Path(__file__).resolve().parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
 MAX_SEED_BYTES = 100_000
 HDF5 = b"\x89HDF"
 
@@ -64,6 +65,14 @@ def unzipped(data: bytes) -> Files:
         return {".": b"", **{name: archive.read(name) for name in archive.namelist()}}
 
 
+def configs(data: bytes) -> Iterator[bytes]:
+    """The architectures in a tar file of Keras models."""
+    with tarfile.open(fileobj=io.BytesIO(data)) as tar:
+        for member in tar:
+            if member.name.endswith("/model.json") and (config := tar.extractfile(member)):
+                yield config.read()
+
+
 def archives(files: Files) -> Iterator[bytes]:
     for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         packed = io.BytesIO()
@@ -87,7 +96,7 @@ def archives(files: Files) -> Iterator[bytes]:
 
 def seeds_of(build: Path, model: Model) -> Iterator[tuple[str, bytes]]:
     """Each seed that a fixture gives, with the name of its fuzzer."""
-    kind, suffix = model.folder.name, Path(model.name).suffix
+    kind, suffix = model.folder.relative_to(FIXTURES).parts[0], Path(model.name).suffix
     files = model.read()
     first = files[model.name]
     if kind == "cntk" and ".dnn" in model.name:
@@ -101,6 +110,8 @@ def seeds_of(build: Path, model: Model) -> Iterator[tuple[str, bytes]]:
         yield "hdf5", first
     elif first.startswith(b"PK") and kind == "keras":
         yield kind, bundle(with_index(build, unzipped(first)))
+    elif suffix == ".xz":
+        yield from ((kind, config) for config in configs(first))
     elif suffix in (".onnx", ".uff", ".model"):
         yield "protobuf", first
     elif suffix in (".pbtxt", ".textproto"):
@@ -128,8 +139,7 @@ def words(sources: str) -> str:
 
 
 def main(build: Path) -> None:
-    seeds = [seed for model in find_models(ROOT / "tests" / "fixtures")
-             for seed in seeds_of(build, model)]
+    seeds = [seed for model in find_models(FIXTURES) for seed in seeds_of(build, model)]
     seeds += [("query", query.encode()) for query in queries()]
     for name, (target, sources) in FUZZERS.items():
         home = build / "runs" / name

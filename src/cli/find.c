@@ -3,7 +3,8 @@
 
 static void print_hits(Call *call, const Model *model, QueryHits hits) {
     Table *table = layers_table(call->arena);
-    for (const QueryHit *hit = hits.items; hit < hits.items + hits.count; hit++) {
+    for (size_t i = 0; i < hits.count; i++) {
+        const QueryHit *hit = &hits.items[i];
         const Graph *graph = &model->graphs[hit->graph];
         layers_add(table, graph, &graph->nodes[hit->node], 0, false);
     }

@@ -139,7 +139,8 @@ static Table *tree_table(Arena *arena, const Model *model) {
                                      {"Elements", true}, {"Size", true}, {"Value"}};
     Table *table = table_new(arena, columns, COUNT_OF(columns));
     TreeRows rows = tree_rows(arena, model, &model->graphs[0]);
-    for (const TreeRow *row = rows.items; row < rows.items + rows.count; row++) {
+    for (size_t r = 0; r < rows.count; r++) {
+        const TreeRow *row = &rows.items[r];
         const Tensor *tensor = row->tensor == NNL_NONE ? NULL : &model->tensors[row->tensor];
         Out *cell = table_cell(table);
         layers_indent(cell, row->depth);

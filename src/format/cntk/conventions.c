@@ -77,7 +77,8 @@ void cntk_describe(NodeDraft *node) {
     }
     node->caption = caption_of(node);
     AttrVec *attributes = node_own_attributes(node);
-    for (Attr *attr = attributes->items; attr < attributes->items + attributes->count; attr++) {
+    for (size_t a = 0; a < attributes->count; a++) {
+        Attr *attr = &attributes->items[a];
         for (size_t i = 0; attr->kind == NNL_LIST && i < COUNT_OF(defaults); i++) {
             attr->is_default |=
                 strcmp(attr->name, defaults[i].name) == 0 && only_repeats(attr, defaults[i].value);

@@ -77,8 +77,8 @@ static NameVec listed_names(Arena *arena, const Hdf5Node *group, const char *nam
 
 // Every dataset below a group, for files that do not list them.
 static void add_all(Builder *builder, Store *store, const Hdf5Node *top, const Hdf5Node *group) {
-    for (const Hdf5Node *node = group->children; node < group->children + group->child_count;
-         node++) {
+    for (uint32_t i = 0; i < group->child_count; i++) {
+        const Hdf5Node *node = &group->children[i];
         if (node->is_group) {
             add_all(builder, store, top, node);
         } else {

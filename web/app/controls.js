@@ -74,7 +74,7 @@ function legendOf({ app, scene, summary, options, isTree }) {
 
 /** What the colours mean, unless they are the categories', which the side panel names. @param {App} app */
 export function legend(app) {
-  const element = h('div.color-key.card');
+  const element = h('div.legend.card');
   app.on(['view', 'scene', 'theme'], () => fill(element, app.view && legendOf(app.view)));
   return element;
 }

@@ -105,6 +105,7 @@ class Generations(KerasTest):
         dump = self.open(functional(source("x", 1), add))
         self.assertEqual((dump.shape("add"), dump.weights("add")["y"]["head"]),
                          ([None, 3], [1, 0, 0]))
+        self.assertEqual(dump.node("add")["caption"], "add")
 
     def test_early_keras3_counts_calls_outside_the_model(self):
         dump = self.open(functional(

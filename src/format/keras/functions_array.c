@@ -91,11 +91,9 @@ static void rule_stack(NodeDraft *node) {
 
 // False once there is no room for more outputs.
 static bool gives_piece(NodeDraft *node, int64_t index, Shape shape) {
-    Reader *reader = layer_of(node)->reader;
-    if (reader->spare_outputs == 0 || !ensure_output(node, (size_t)index)) {
+    if (!ensure_output(node, (size_t)index)) {
         return false;
     }
-    reader->spare_outputs--;
     output_set(node, (size_t)index, input_dtype(node, 0), shape);
     return true;
 }

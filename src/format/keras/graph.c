@@ -55,7 +55,7 @@ static NodeDraft *add_node(Instance *instance, const Member *member, const Call 
     NodeDraft *node = graph_node(instance->graph, str(member->name), str(layer->type), layer->op);
     node->context = layer;
     node->attributes = layer->attributes;
-    node->caption = layer->function;
+    node->caption = layer->function ? str_after_last(str(layer->function), '.').data : NULL;
     if (strcmp(layer->type, "Merge") == 0) {
         node->caption = attr_as_string(setting(node, "mode"), NULL);
         node->caption = node->caption && strlen(node->caption) <= 6 ? node->caption : NULL;

@@ -1,7 +1,7 @@
 // What a layer is: its class, its operator and the layers that it wraps.
 #include "format/keras/rules.h"
 
-// Outputs that nothing but a number in the file vouches for.
+// Outputs past the first of each call: a single number in the file can ask for any amount.
 #define MAX_SPARE_OUTPUTS 1000000
 
 // A table's `type` lists the names that a class has had, between spaces.

@@ -31,7 +31,10 @@ static Shape scores_shape(const NodeDraft *node, Operands operands, int64_t head
     uint64_t attended = count < 0 ? ~1ULL : 0;
     for (int i = 0; i < count; i++) {
         int axis = axis_index(axes[i], rank);
-        attended |= axis < 0 ? 0 : 1ULL << axis;
+        if (axis < 0 || axis == rank - 1) {
+            return SHAPE_UNKNOWN; // not an axis of the sequence
+        }
+        attended |= 1ULL << axis;
     }
     Dim dims[2 * LIMIT_RANK];
     int used = 0;

@@ -40,7 +40,7 @@ static void rule_model(NodeDraft *node) {
     GraphDraft *body = graph_of_model(layer_of(node), inputs, count);
     node->bodies.count = 0;
     node_body(node, body);
-    for (size_t i = 0; i < body->outputs.count; i++) {
+    for (size_t i = 0; i < body->outputs.count && ensure_output(node, i); i++) {
         copy_output(node, i, body->outputs.items[i]);
     }
 }

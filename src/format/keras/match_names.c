@@ -275,7 +275,7 @@ typedef VEC(Group) GroupVec;
 
 static GroupVec groups_of(Matcher *matcher, Layer *model, const Store *store) {
     GroupVec groups = {0};
-    Map by_name = {0};
+
     for (size_t i = 0; i < store->items.count; i++) {
         Stored *stored = store->items.items[i];
         if (stored->is_training_state) {
@@ -286,12 +286,10 @@ static GroupVec groups_of(Matcher *matcher, Layer *model, const Store *store) {
             weight_add_stored(model, label_of(model, stored), stored);
             continue;
         }
-        void **place = map_slot(matcher->arena, &by_name, name);
-        if (!*place) {
+        if (groups.count == 0 || !str_is(name, store->items.items[i - 1]->group)) {
             const Member *member = map_get(&model->network->by_name, name);
             Layer *layer = member ? member->layer : map_get(&model->reader->by_name, name);
             vec_push(matcher->arena, &groups, (Group){layer == model ? NULL : layer});
-            *place = stored;
         }
         vec_push(matcher->arena, &groups.items[groups.count - 1].stored, stored);
     }

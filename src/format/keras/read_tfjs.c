@@ -65,7 +65,7 @@ static Shards join_shards(Builder *builder, File *file, const Attr *paths, uint6
         if (files[i] && !is_short) {
             continue;
         }
-        const char *why = troubles[i] ? troubles[i]
+        const char *why = !files[i] ? troubles[i]
                           : usual ? text_format(builder->arena, "%.200s is cut off", files[i]->name)
                                   : "its shards are shorter than the manifest says";
         builder_warn(builder, NNL_MISSING_DATA, "%s", why);

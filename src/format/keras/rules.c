@@ -1,7 +1,7 @@
 #include "format/keras/rules.h"
 
 const char keras_layer_defaults[] =
-    "trainable=true;dtype=float32;data_format=channels_last;seed=null;use_bias=true;"
+    "training=false;trainable=true;dtype=float32;data_format=channels_last;seed=null;use_bias=true;"
     "kernel_initializer=GlorotUniform;bias_initializer=Zeros;kernel_regularizer=null;"
     "bias_regularizer=null;activity_regularizer=null;kernel_constraint=null;bias_constraint=null;"
     "quantization_config=null;bias=true;init=glorot_uniform;W_regularizer=null;b_regularizer=null;"
@@ -111,11 +111,11 @@ size_t listed_inputs(const NodeDraft *node) {
 
 ValueDraft *ensure_output(NodeDraft *node, size_t index) {
     Reader *reader = layer_of(node)->reader;
-    if (index > node->outputs.count) {
-        if (index - node->outputs.count > reader->spare_outputs) {
+    if (index > 0 && index >= node->outputs.count) {
+        if (index - node->outputs.count >= reader->spare_outputs) {
             return NULL;
         }
-        reader->spare_outputs -= index - node->outputs.count;
+        reader->spare_outputs -= index - node->outputs.count + 1;
     }
     Arena *scratch = reader->builder->scratch;
     while (node->outputs.count <= index) {

@@ -90,7 +90,7 @@ NodeDraft *apply_inner(NodeDraft *wrapper, Layer *inner, Shape input);
 // ---- Functions: those of TensorFlow and of keras.ops, by lower-case name without underscores ----
 
 #define FUNCTION(type, category, inputs, rule, summary)                                            \
-    LAYER(type, category, inputs, rule, summary, "keepdims=false")
+    LAYER(type, category, inputs, rule, summary, "keepdims=false;conjugate=false")
 
 // A function's argument of whole numbers: by any of "a b" as a keyword or setting, or else the
 // constant operand at `position`. Returns how many, NOT_GIVEN, or -1 if they are not known.

@@ -49,7 +49,7 @@ Stored *store_add(Builder *builder, Store *store, const char *group, const char 
 Stored *store_dataset(Builder *builder, Store *store, const char *group, const char *name,
                       const Hdf5Node *dataset);
 Stored *store_array(Builder *builder, Store *store, const char *group, const char *name,
-                    const PickleValue *array);
+                    const PickleValue *value);
 // Its name in the file, made unique by its group where it would not be.
 const char *stored_name(Builder *builder, const Store *store, const Stored *stored);
 TensorDraft *stored_tensor(Builder *builder, Stored *stored, const char *name, nnl_role role);

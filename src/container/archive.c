@@ -39,6 +39,9 @@ typedef struct {
 } Archive;
 
 bool zip_sniff(Str bytes) {
+    // A writer that was ready to split the archive leaves a mark before it.
+    bool is_marked = str_starts(bytes, STR("PK00")) || str_starts(bytes, STR("PK\7\10"));
+    bytes = str_slice(bytes, is_marked ? 4 : 0, bytes.size);
     return str_starts(bytes, STR("PK\3\4")) || str_starts(bytes, STR("PK\5\6"));
 }
 

@@ -12,6 +12,7 @@
 #include "base/fault.h"
 #include "base/out.h"
 #include "container/folder.h"
+#include "container/placeholder.h"
 
 typedef struct {
     Folder folder;
@@ -100,6 +101,21 @@ static bool lies_in(const char *real, const char *folder) {
     return *folder && str_starts(str(real), str(folder));
 }
 
+static bool exists_beside(const char *path, const char *suffix) {
+    char name[PATH_MAX];
+    return snprintf(name, sizeof name, "%s%s", path, suffix) < PATH_MAX && access(name, F_OK) == 0;
+}
+
+// A browser leaves the name unused, or on an empty file. aria2 fills in a file of the full size.
+static bool is_being_downloaded(const char *path, bool has_bytes) {
+    for (const char *const *suffix = download_suffixes; !has_bytes && *suffix; suffix++) {
+        if (exists_beside(path, *suffix)) {
+            return true;
+        }
+    }
+    return exists_beside(path, ".aria2");
+}
+
 // The message is the cause alone.
 static File *open_named(Folder *folder, const char *name, const char *home, Error *error) {
     DiskFolder *disk = (DiskFolder *)folder;
@@ -109,7 +125,8 @@ static File *open_named(Folder *folder, const char *name, const char *home, Erro
     if (!realpath(path, real)) {
         if (errno == ENOENT || errno == ENOTDIR) {
             new_stamp(folder->set, path)->used = true;
-            error_set(error, "is missing");
+            error_set(error, is_being_downloaded(path, false) ? "is an unfinished download"
+                                                              : "is missing");
         } else {
             error_set(error, "cannot be read: %s", strerror(errno));
         }
@@ -122,6 +139,11 @@ static File *open_named(Folder *folder, const char *name, const char *home, Erro
     File *file = map_get(&disk->opened, str(name));
     if (!file && (file = map_file(folder, name, path, real, error))) {
         map_put(arena, &disk->opened, str(name), file);
+    }
+    if (file && is_being_downloaded(path, file->bytes.size > 0)) {
+        file_use(file);
+        error_set(error, "is an unfinished download");
+        return NULL;
     }
     return file;
 }

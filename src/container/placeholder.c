@@ -36,3 +36,6 @@ const char *placeholder_kind(Str bytes) {
     }
     return NULL;
 }
+
+const char *const download_suffixes[] = {".crdownload", ".part",       ".partial",
+                                         ".download",   ".incomplete", NULL};

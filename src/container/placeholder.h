@@ -5,3 +5,6 @@
 
 // "a Git LFS pointer, ..." and the like, with what to do about it; or NULL.
 const char *placeholder_kind(Str bytes);
+
+// What browsers and download tools add to a name until the file is whole. Ends with NULL.
+extern const char *const download_suffixes[];

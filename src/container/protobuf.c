@@ -37,7 +37,8 @@ static bool stop(PbMessage *message, size_t at, bool ran_out, const char *what) 
     Protobuf *source = message->source;
     bool cut = ran_out && message->end == source->bytes.size;
     source->cut |= cut;
-    pb_damage(source, source->bytes.data + at, cut ? "the data ends inside this field" : what);
+    pb_damage(source, source->bytes.data + at,
+              cut ? "the data is cut off inside this field" : what);
     message->at = message->end;
     return false;
 }

@@ -47,7 +47,7 @@ static bool accept(Scanner *scanner, char wanted) {
 static bool refuse(Scanner *scanner, const char *what) {
     bool cut = scanner->at == scanner->end;
     scanner->source->cut = cut;
-    pb_damage(scanner->source, scanner->at, cut ? "the text ends inside a field" : what);
+    pb_damage(scanner->source, scanner->at, cut ? "the text is cut off inside a field" : what);
     return false;
 }
 

@@ -150,13 +150,18 @@ static bool read_choice(Choice choice, Builder *builder, Error *error) {
     file_use(choice.file);
     builder->format = choice.format->id;
     builder->title = choice.format->title;
-    if (!choice.format->read(choice.file, builder, error)) {
-        return fail(error, "%s: %s%s", choice.file->path, error->message,
-                    choice.cut_archive ? " (the archive is cut off)" : "");
+    bool is_read = choice.format->read(choice.file, builder, error);
+    const File *suspect = choice.cut_archive ? choice.cut_archive : choice.file;
+    bool is_damaged = !is_read || builder->warning_counts[NNL_MISSING_DATA] > 0;
+    const char *sign = choice.cut_archive ? "is cut off, as an unfinished download is"
+                                          : foreign_unfinished(suspect, is_damaged);
+    if (!is_read) {
+        return sign ? fail(error, "%s: %s (the %s %s)", choice.file->path, error->message,
+                           choice.cut_archive ? "archive" : "file", sign)
+                    : fail(error, "%s: %s", choice.file->path, error->message);
     }
-    if (choice.cut_archive) {
-        builder_warn(builder, NNL_MISSING_DATA, "%s is cut off, as an unfinished download is",
-                     choice.cut_archive->path);
+    if (sign) {
+        builder_warn(builder, NNL_MISSING_DATA, "%s %s", suspect->path, sign);
     }
     return true;
 }

@@ -6,6 +6,7 @@
 #include "container/protobuf.h"
 
 #define NOT_READ ", which nnlens does not read"
+#define MOST_ZEROS_READ (1 << 20)
 #define UNPACK_FIRST " archive: unpack it first"
 
 static const struct {
@@ -133,25 +134,40 @@ const char *foreign_kind(File *file) {
     return kind ? kind : protobuf_kind(file);
 }
 
+// ---- Downloads ----
+
 static bool is_named_as_download(const File *file) {
-    Str extension = str_after_last(file_base_name(file), '.');
-    for (Str rest = STR("crdownload,part,partial,download,incomplete"), known;
-         str_split(&rest, ',', &known);) {
-        if (str_equal(extension, known)) {
+    for (const char *const *suffix = download_suffixes; *suffix; suffix++) {
+        if (str_ends(str(file->name), str(*suffix))) {
             return true;
         }
     }
     return false;
 }
 
+static bool is_zeros(Str bytes) {
+    return bytes.size > 0 && bytes.data[0] == 0 &&
+           memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0;
+}
+
+const char *foreign_unfinished(const File *file, bool is_damaged) {
+    size_t size = file->bytes.size;
+    size_t tail = size / 16 < MOST_ZEROS_READ ? size / 16 : MOST_ZEROS_READ;
+    if (is_named_as_download(file)) {
+        return "is named as an unfinished download is";
+    }
+    return is_damaged && tail >= 8 && is_zeros(str_slice(file->bytes, size - tail, size))
+               ? "ends in zeros, as an unfinished download does"
+               : NULL;
+}
+
 void foreign_explain(File *file, Error *error) {
-    static const char zeros[1024];
-    Str head = str_slice(file->bytes, 0, sizeof zeros);
+    Str head = str_slice(file->bytes, 0, 1024);
     if (head.size == 0) {
         error_set(error, "the file is empty");
     } else if (is_named_as_download(file)) {
         error_set(error, "this is an unfinished download");
-    } else if (memcmp(head.data, zeros, head.size) == 0) {
+    } else if (is_zeros(head)) {
         error_set(error, "the file starts with only zeros, as an unfinished download does");
     } else if (!json_sniff(file->bytes)) {
         error_set(error, "this is not a model in a format that nnlens reads");

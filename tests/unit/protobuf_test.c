@@ -73,9 +73,9 @@ TEST(faults_have_a_place) {
 
 TEST(a_cut_keeps_what_came_before) {
     PbMessage binary = BINARY("\x08\x01\x1a\x20\x08\x02\x12\x09xy");
-    check(binary, "i1;{i2;xy;};", "at byte 2: the data ends inside this field");
+    check(binary, "i1;{i2;xy;};", "at byte 2: the data is cut off inside this field");
     PbMessage text = TEXT("i: 1 m { i: 2 i: 34");
-    check(text, "i1;{i2;};", "line 1, column 20: the text ends inside a field");
+    check(text, "i1;{i2;};", "line 1, column 20: the text is cut off inside a field");
     assert_true(binary.source->cut && text.source->cut);
 }
 

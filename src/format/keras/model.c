@@ -81,9 +81,9 @@ static void add_training(Builder *builder, const Attr *training) {
     }
 }
 
-void model_build(Builder *builder, const File *file, const Contents *contents) {
+void model_build(Builder *builder, const Contents *contents) {
     if (!contents->config) {
-        add_tree(builder, file_stem(file), &contents->store);
+        add_tree(builder, STR(""), &contents->store);
         return;
     }
     Reader *reader = reader_new(builder);

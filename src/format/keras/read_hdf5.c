@@ -155,6 +155,6 @@ bool keras_hdf5_read(File *file, Builder *builder, Error *error) {
         read_legacy_weights(builder, &contents.store, model);
         hdf5_warn_faults(builder, root);
     }
-    model_build(builder, file, &contents);
+    model_build(builder, &contents);
     return true;
 }

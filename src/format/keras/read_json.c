@@ -220,6 +220,6 @@ bool keras_json_read(File *file, Builder *builder, Error *error) {
     default:
         return fail(error, "this is JSON, but no Keras model");
     }
-    model_build(builder, file, &contents);
+    model_build(builder, &contents);
     return true;
 }

@@ -51,6 +51,6 @@ bool keras_metadata_read(File *file, Builder *builder, Error *error) {
                          {.absent = "its values are in the SavedModel's checkpoint"}};
     builder->title = "Keras SavedModel metadata";
     keras_note_writer(builder, json);
-    model_build(builder, file, &contents);
+    model_build(builder, &contents);
     return true;
 }

@@ -166,7 +166,7 @@ static void add_group(Builder *builder, Store *store, const char *group, const P
     }
 }
 
-static bool read_state(File *file, Builder *builder, const PickleValue *state, Error *error) {
+static bool read_state(Builder *builder, const PickleValue *state, Error *error) {
     Error ignored;
     Str training = pickle_bytes(pickle_get(state, STR("training_config")));
     Contents contents = {
@@ -192,7 +192,7 @@ static bool read_state(File *file, Builder *builder, const PickleValue *state, E
     }
     add_group(builder, &contents.store, "optimizer_weights",
               pickle_get(state, STR("optimizer_weights")), true);
-    model_build(builder, file, &contents);
+    model_build(builder, &contents);
     return true;
 }
 
@@ -204,7 +204,7 @@ bool keras_pickle_read(File *file, Builder *builder, Error *error) {
     Search models = find_models(file, pickle);
     Str archive = archive_in(models.first);
     if (!(archive.size > 0 ? format_read_file(file_inside(file, archive), builder, error)
-                           : read_state(file, builder, models.first, error))) {
+                           : read_state(builder, models.first, error))) {
         return false;
     }
     builder->title = "Pickled Keras model";

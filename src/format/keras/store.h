@@ -76,4 +76,4 @@ void weights_attach(Reader *reader, const Store *store);
 // ---- model.c ----
 
 // Builds the model: its graph, or a tree if there is none.
-void model_build(Builder *builder, const File *file, const Contents *contents);
+void model_build(Builder *builder, const Contents *contents);

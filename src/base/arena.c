@@ -193,6 +193,13 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t item_size
     return count > 0 ? memcpy(copy, items, count * item_size) : copy;
 }
 
+void arena_release(void *items, size_t count, size_t item_size) {
+    if (items && needs_own_block(count * item_size)) {
+        link_remove((Link *)items - 1);
+        free((Link *)items - 1);
+    }
+}
+
 void *arena_grow(Arena *arena, void *items, size_t *capacity, size_t item_size) {
     size_t old_size = *capacity * item_size;
     size_t grown = *capacity ? *capacity * 2 : 2;

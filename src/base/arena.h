@@ -23,6 +23,9 @@ __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t count, s
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *items, size_t count,
                                                   size_t item_size);
 
+// Gives back one allocation of this size early, if it is large.
+void arena_release(void *items, size_t count, size_t item_size);
+
 #define NEW(arena, Type) ((Type *)arena_alloc(arena, 1, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
 

@@ -221,3 +221,18 @@ Attr attr_list(Arena *arena, const Attr *items, size_t count) {
     list.kind = NNL_LIST;
     return list;
 }
+
+Attr attr_copy(Arena *arena, const Attr *attr) {
+    Attr copy = *attr;
+    copy.name = attr->name ? text_copy(arena, str(attr->name)) : NULL;
+    if (attr->kind == NNL_STRING) {
+        copy.string = text_copy(arena, str(attr->string));
+    } else if (attr_count(attr) > 0) {
+        Attr *items = NEW_ARRAY(arena, Attr, attr->count);
+        for (uint32_t i = 0; i < attr->count; i++) {
+            items[i] = attr_copy(arena, &attr->items[i]);
+        }
+        copy.items = items;
+    }
+    return copy;
+}

@@ -88,6 +88,9 @@ static inline Attr attr_map_of(const AttrVec *items) {
     return (Attr){.kind = NNL_MAP, .count = (uint32_t)items->count, .items = items->items};
 }
 
+// With all that it points to.
+Attr attr_copy(Arena *arena, const Attr *attr);
+
 // Borrows the name.
 static inline Attr attr_named(const char *name, Attr attr) {
     attr.name = name;

@@ -56,6 +56,7 @@ static void grow(Arena *arena, Map *map) {
             *find_entry(map, old.entries[i].key, old.entries[i].hash) = old.entries[i];
         }
     }
+    arena_release(old.entries, old.capacity, sizeof(MapEntry));
 }
 
 static void *get(const Map *map, Str key) {

@@ -11,8 +11,7 @@ struct Table {
     Arena *arena;
     const Column *columns;
     size_t column_count;
-    Out text;
-    VEC(size_t) starts;
+    Out text; // each cell after a zero byte
 };
 
 Table *table_new(Arena *arena, const Column *columns, size_t column_count) {
@@ -26,39 +25,62 @@ Table *table_new(Arena *arena, const Column *columns, size_t column_count) {
 }
 
 Out *table_cell(Table *table) {
-    vec_push(table->arena, &table->starts, table->text.size);
+    out_char(&table->text, '\0');
     return &table->text;
 }
 
+typedef struct {
+    Str text;
+    size_t width;
+} Cell;
+
+typedef struct {
+    const char *next, *end;
+    Out escaped;
+    locale_t utf8;
+} Cells;
+
 // Chinese and Japanese characters take two columns, and combining marks none.
-static size_t screen_width(Str text) {
+static size_t screen_width(Str text, locale_t utf8) {
+    locale_t before = uselocale(utf8);
     size_t width = 0;
     while (text.size > 0) {
-        if ((signed char)text.data[0] >= 0) {
-            text = (Str){text.data + 1, text.size - 1};
-            width++;
-        } else {
-            int columns = wcwidth((wchar_t)utf8_next(&text));
-            width += columns < 0 ? 1 : (size_t)columns;
-        }
+        int columns = wcwidth((wchar_t)utf8_next(&text));
+        width += columns < 0 ? 1 : (size_t)columns;
     }
+    uselocale(before);
     return width;
 }
 
-typedef struct {
-    size_t end, width;
-} Cell;
+static Cell next_cell(Cells *cells) {
+    const char *start = cells->next + 1, *at = start;
+    while (*at >= ' ' && *at <= '~') {
+        at++;
+    }
+    cells->next = at + (*at ? strlen(at) : 0);
+    Str text = {start, (size_t)(cells->next - start)};
+    if (!*at) {
+        return (Cell){text, text.size};
+    }
+    cells->escaped.size = 0;
+    out_printable(&cells->escaped, text);
+    return (Cell){out_str(&cells->escaped), screen_width(out_str(&cells->escaped), cells->utf8)};
+}
 
-static void measure(Str printable, Cell *cells, size_t count) {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    locale_t before = uselocale(utf8);
-    for (size_t i = 0; i < count; i++) {
-        cells[i].width = screen_width(str_slice(printable, i ? cells[i - 1].end : 0, cells[i].end));
+// A column with only a title has none.
+static const size_t *column_widths(const Table *table, Cells cells) {
+    size_t *widths = NEW_ARRAY(table->arena, size_t, table->column_count);
+    size_t *titles = NEW_ARRAY(table->arena, size_t, table->column_count);
+    for (size_t c = 0; c < table->column_count; c++) {
+        titles[c] = next_cell(&cells).width;
     }
-    uselocale(before);
-    if (utf8) {
-        freelocale(utf8);
+    for (size_t c = 0; cells.next < cells.end; c = c + 1 < table->column_count ? c + 1 : 0) {
+        size_t width = next_cell(&cells).width;
+        width = width < MAX_ALIGNED_WIDTH ? width : MAX_ALIGNED_WIDTH;
+        width = width > 0 && width < titles[c] ? titles[c] : width;
+        widths[c] = width > widths[c] ? width : widths[c];
     }
+    return widths;
 }
 
 static void pad(Out *out, size_t count) {
@@ -69,39 +91,33 @@ static void pad(Out *out, size_t count) {
     }
 }
 
-void table_print(Table *table, Out *out) {
-    size_t count = table->starts.count, columns = table->column_count;
-    Cell *cells = NEW_ARRAY(table->arena, Cell, count);
-    Out printable = out_to_memory(table->arena);
-    for (size_t i = 0; i < count; i++) {
-        size_t end = i + 1 < count ? table->starts.items[i + 1] : table->text.size;
-        out_printable(&printable, str_slice(out_str(&table->text), table->starts.items[i], end));
-        cells[i].end = printable.size;
+static void free_locale(void *locale) {
+    if (locale) {
+        freelocale(locale);
     }
-    measure(out_str(&printable), cells, count);
+}
 
-    size_t *widths = NEW_ARRAY(table->arena, size_t, columns);
-    for (size_t i = columns; i < count; i++) {
-        size_t c = i % columns;
-        size_t width = cells[i].width < MAX_ALIGNED_WIDTH ? cells[i].width : MAX_ALIGNED_WIDTH;
-        width = width > 0 && width < cells[c].width ? cells[c].width : width;
-        widths[c] = width > widths[c] ? width : widths[c];
-    }
-    // Spaces are owed until text follows them, so that no line ends with any.
-    for (size_t i = 0, owed = 0; i < count && count > columns; i++) {
-        size_t c = i % columns;
-        size_t spare = widths[c] > cells[i].width ? widths[c] - cells[i].width : 0;
-        Str text = str_slice(out_str(&printable), i ? cells[i - 1].end : 0, cells[i].end);
-        if (widths[c] > 0 && text.size > 0) {
-            pad(out, owed + (table->columns[c].right_aligned ? spare : 0));
-            out_bytes(out, text);
-            owed = GAP + (table->columns[c].right_aligned ? 0 : spare);
-        } else if (widths[c] > 0) {
-            owed += GAP + spare;
+void table_print(Table *table, Out *out) {
+    const char *text = out_terminated(&table->text);
+    Cells cells = {text, text + table->text.size, out_to_memory(table->arena),
+                   newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)};
+    arena_defer(table->arena, free_locale, cells.utf8);
+    const size_t *widths = column_widths(table, cells);
+    while (cells.next < cells.end) {
+        // Spaces are owed until text follows them, so that no line ends with any.
+        size_t owed = 0, shown = 0;
+        for (size_t c = 0; c < table->column_count && cells.next < cells.end; c++) {
+            Cell cell = next_cell(&cells);
+            size_t spare = widths[c] > cell.width ? widths[c] - cell.width : 0;
+            if (widths[c] > 0 && cell.text.size > 0) {
+                pad(out, owed + (table->columns[c].right_aligned ? spare : 0));
+                out_bytes(out, cell.text);
+                owed = GAP + (table->columns[c].right_aligned ? 0 : spare);
+                shown++;
+            } else if (widths[c] > 0) {
+                owed += GAP + spare;
+            }
         }
-        if (c == columns - 1 || i == count - 1) {
-            out_char(out, '\n');
-            owed = 0;
-        }
+        out_text(out, shown > 0 ? "\n" : "");
     }
 }

@@ -1,4 +1,4 @@
-// Aligned columns for a terminal. Cells may hold any text from a model.
+// Aligned columns for a terminal. Cells may hold any text from a model, which has no zero bytes.
 #pragma once
 
 #include "base/out.h"

@@ -8,7 +8,9 @@ GraphDraft *builder_tree(Builder *builder, Str name) {
 
 static NodeDraft *new_node(GraphDraft *tree, NodeDraft *parent, Str path, Str label, Str type) {
     NodeDraft *node = graph_node(tree, path, type, NULL);
-    node->caption = builder_intern(tree->builder, label);
+    Str name = str(node->name);
+    node->caption = str_ends(name, label) ? name.data + name.size - label.size
+                                          : builder_intern(tree->builder, label);
     node->category = NNL_OTHER;
     node->macs = 0;
     node->parent = parent;

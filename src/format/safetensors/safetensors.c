@@ -17,17 +17,18 @@ typedef struct {
 
 static void add_metadata(Reader *reader, const Attr *map) {
     attr_each(item, attr_is(map, NNL_MAP) ? map : NULL) {
-        void **known = map_slot(reader->builder->scratch, &reader->metadata, str(item->name));
+        const char *name = builder_intern(reader->builder, str(item->name));
+        void **known = map_slot(reader->builder->scratch, &reader->metadata, str(name));
         if (!*known) {
             *known = reader;
-            builder_metadata(reader->builder, item->name, *item);
+            builder_metadata(reader->builder, name, attr_copy(reader->builder->arena, item));
         }
     }
 }
 
 static TensorDraft *add_tensor(Reader *reader, const char *name, const DType *dtype, Shape shape) {
     TensorDraft *tensor = builder_tensor(reader->builder, str(name), dtype, shape);
-    void **known = map_slot(reader->builder->scratch, &reader->tensors, str(name));
+    void **known = map_slot(reader->builder->scratch, &reader->tensors, str(tensor->tensor.name));
     if (*known) {
         tensor_warn(tensor, NNL_MISMATCH, "it is stored in more than one shard");
     }
@@ -82,7 +83,8 @@ static bool read_tensor_file(Reader *reader, const File *file, Error *error) {
     if (cursor.failed) {
         return fail(error, "it is cut off within its header of %" PRIu64 " bytes", size);
     }
-    const Attr *header = json_parse(reader->builder->arena, text, error);
+    Arena *scratch = arena_new(reader->builder->scratch);
+    const Attr *header = json_parse(scratch, text, error);
     if (!header) {
         return fail(error, "its header is broken: %s", error->message);
     }
@@ -94,6 +96,7 @@ static bool read_tensor_file(Reader *reader, const File *file, Error *error) {
             read_entry(reader, entry, &extents);
         }
     }
+    arena_free(scratch);
     extents_attach(&extents, cursor_take(&cursor, cursor_left(&cursor)), false);
     return true;
 }

@@ -4,6 +4,7 @@ import json
 import os
 import struct
 import subprocess
+import time
 import unittest
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import numpy as np
 import ir_writer
 from support import NNLENS, CliTest
 
-VAST = 1 << 38  # bytes of a hole, which no command gets through before the test has cut it
+VAST = 1 << 33  # bytes of a hole, which no command gets through before the test has cut it
 
 
 def cut(path):
@@ -52,7 +53,7 @@ class ChangeTest(CliTest):
     def vast_files(self):
         header = json.dumps({"w": {"dtype": "F32", "shape": [VAST // 4], "data_offsets": [0, VAST]}})
         # Column-major, so that one row touches more pages than a process may have mappings.
-        array = b"{'descr': '<f4', 'fortran_order': True, 'shape': (65536, %d)}\n" % (VAST >> 18)
+        array = b"{'descr': '<f4', 'fortran_order': True, 'shape': (16384, %d)}\n" % (VAST >> 16)
         for name, head in [("m.safetensors", struct.pack("<Q", len(header)) + header.encode()),
                            ("m.npy", b"\x93NUMPY\1\0" + struct.pack("<H", len(array)) + array)]:
             yield name, head
@@ -69,7 +70,7 @@ class ChangeTest(CliTest):
                     tasks = Path(f"/proc/{process.pid}/task")
                     while (len(list(tasks.iterdir())) < 2 and len(list(self.tmp.iterdir())) < 2
                            and process.poll() is None):
-                        pass
+                        time.sleep(0.001)
                     cut(path)
                     self.assertEqual(self.assert_noticed(process), b"")
                     self.assertEqual(list(self.tmp.iterdir()), [path])

@@ -115,7 +115,7 @@ static void announce(Call *call, Server *server) {
         }
     }
     if (wants_browser(call)) {
-        open_browser(server_url(server));
+        open_browser(server_browser_url(server));
     }
 }
 

@@ -23,6 +23,10 @@ static const char *header(struct MHD_Connection *connection, const char *name) {
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
+static int socket_of(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
 static bool refuse(Exchange *exchange, unsigned status, const char *message) {
     exchange->status = status;
     return fail(&exchange->error, "%s", message);
@@ -63,6 +67,17 @@ static enum MHD_Result send_message(const Site *site, struct MHD_Connection *con
                                     unsigned status, const char *message) {
     return send_response(site, connection, status, "text/plain; charset=utf-8",
                          response_of(str(message)));
+}
+
+static enum MHD_Result send_token(const Site *site, struct MHD_Connection *connection) {
+    char location[TOKEN_LENGTH + 3];
+    snprintf(location, sizeof location, "/%s/", site->gate.token);
+    struct MHD_Response *response = response_of(STR(""));
+    if (response && MHD_add_response_header(response, "Location", location) != MHD_YES) {
+        MHD_destroy_response(response);
+        return MHD_NO;
+    }
+    return send_response(site, connection, MHD_HTTP_SEE_OTHER, "text/plain", response);
 }
 
 // A broken connection is the only way left to say that the rest cannot be trusted.
@@ -210,8 +225,7 @@ static Exchange *exchange_new(const Site *site, struct MHD_Connection *connectio
         .json = {&exchange->out},
         .status = MHD_HTTP_INTERNAL_SERVER_ERROR,
     };
-    exchange->request.socket =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    exchange->request.socket = socket_of(connection);
     return exchange;
 }
 
@@ -219,6 +233,10 @@ static enum MHD_Result admit(const Site *site, struct MHD_Connection *connection
                              const char *method, void **state) {
     const char *path =
         gate_admit(&site->gate, url, header(connection, "Host"), header(connection, "Origin"));
+    if (!path &&
+        gate_redeems(&site->gate, url, header(connection, "Host"), socket_of(connection))) {
+        return send_token(site, connection);
+    }
     if (!path) {
         return send_message(site, connection, MHD_HTTP_FORBIDDEN,
                             "Open the whole address that nnlens printed when it started.\n");

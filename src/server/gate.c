@@ -6,27 +6,30 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "server/peer.h"
+
 bool gate_init(Gate *gate, const char *host, bool is_loopback, Error *error) {
     *gate = (Gate){.host = host, .is_loopback = is_loopback};
-    uint8_t random[TOKEN_LENGTH / 2];
+    uint8_t random[2][TOKEN_LENGTH / 2];
     if (getentropy(random, sizeof random) != 0 ||
         gethostname(gate->machine, sizeof gate->machine - 1) != 0) {
         return fail(error, "cannot start the viewer: %s", strerror(errno));
     }
-    for (size_t i = 0; i < sizeof random; i++) {
-        snprintf(gate->token + 2 * i, 3, "%02x", random[i]);
+    for (size_t i = 0; i < sizeof *random; i++) {
+        snprintf(gate->token + 2 * i, 3, "%02x", random[0][i]);
+        snprintf(gate->ticket + 2 * i, 3, "%02x", random[1][i]);
     }
     return true;
 }
 
 // Takes the same time wherever the first wrong character is.
-static bool starts_with_token(const Gate *gate, Str path) {
+static bool starts_with_secret(const char *secret, Str path) {
     if (path.size < TOKEN_LENGTH + 2 || path.data[0] != '/' || path.data[TOKEN_LENGTH + 1] != '/') {
         return false;
     }
     unsigned difference = 0;
     for (size_t i = 0; i < TOKEN_LENGTH; i++) {
-        difference |= (unsigned)(path.data[i + 1] ^ gate->token[i]);
+        difference |= (unsigned)(path.data[i + 1] ^ secret[i]);
     }
     return difference == 0;
 }
@@ -70,7 +73,13 @@ static bool is_same_origin(Str origin, const char *host) {
 }
 
 const char *gate_admit(const Gate *gate, const char *path, const char *host, const char *origin) {
-    bool is_admitted = starts_with_token(gate, str(path)) && host && is_own_host(gate, str(host)) &&
+    bool is_admitted = starts_with_secret(gate->token, str(path)) && host &&
+                       is_own_host(gate, str(host)) &&
                        (!origin || is_same_origin(str(origin), host));
     return is_admitted ? path + TOKEN_LENGTH + 2 : NULL;
+}
+
+bool gate_redeems(const Gate *gate, const char *path, const char *host, int socket) {
+    return starts_with_secret(gate->ticket, str(path)) && host && is_own_host(gate, str(host)) &&
+           peer_is_this_user(socket);
 }

@@ -12,7 +12,7 @@ struct Server {
     Site site;
     Listener listener;
     struct MHD_Daemon *daemon;
-    const char *url;
+    const char *url, *browser_url;
 };
 
 static bool accept_model(const Snapshot *snapshot, const void *options, Error *error) {
@@ -61,13 +61,18 @@ Server *server_start(Arena *arena, const ServerOptions *options, Error *error) {
     if (options->merged) {
         library_add_merged(site->library, &options->merged->model, options->diff->model);
     }
-    server->url = text_format(arena, "http://%s:%u/%s/", listener->url_host, listener->port,
-                              site->gate.token);
+    const char *origin = text_format(arena, "http://%s:%u", listener->url_host, listener->port);
+    server->url = text_format(arena, "%s/%s/", origin, site->gate.token);
+    server->browser_url = text_format(arena, "%s/%s/", origin, site->gate.ticket);
     return server;
 }
 
 const char *server_url(const Server *server) {
     return server->url;
+}
+
+const char *server_browser_url(const Server *server) {
+    return server->browser_url;
 }
 
 bool server_is_loopback(const Server *server) {

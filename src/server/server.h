@@ -29,6 +29,8 @@ Server *server_start(Arena *arena, const ServerOptions *options, Error *error);
 
 // With the token.
 const char *server_url(const Server *server);
+// Safe on a command line: it leads this user's programs to the other, and nobody else's.
+const char *server_browser_url(const Server *server);
 bool server_is_loopback(const Server *server);
 // Where to add the models to show.
 Library *server_library(const Server *server);

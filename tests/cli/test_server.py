@@ -139,8 +139,16 @@ class Starting(ServerTest):
         self.start("--no-browser", BROWSER=browser, DISPLAY=":9").stop()
         viewer = self.start(BROWSER=browser, DISPLAY=":9")
         opened = self.tmp / "opened"
-        self.assertEqual(wait_until(lambda: opened.exists() and opened.read_text()),
-                         viewer.url + "\n")
+        [given] = wait_until(lambda: opened.exists() and opened.read_text()).splitlines()
+        self.assertNotIn(viewer.root, given)
+        self.assertEqual(viewer.raw(urlsplit(given).path).getheader("Location"), viewer.root)
+        if os.geteuid() == 0:
+            # A socket belongs to whoever made it.
+            os.seteuid(65534)
+            try:
+                self.assertEqual(viewer.raw(urlsplit(given).path).status, 403)
+            finally:
+                os.seteuid(0)
 
 
 class Refusing(ServerTest):

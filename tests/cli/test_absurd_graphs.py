@@ -191,6 +191,15 @@ class AbsurdGraphsTest(CliTest):
                     self.assertTrue(any(dump.shape(f"n{i}") for i in range(NODES)))
                     self.nnlens("render", path, "--expand", "-o", self.tmp / "model.svg")
 
+    def test_an_absurd_count_of_pieces_costs_only_its_own_layer(self):
+        dump = self.dump(self.write("model.json", json.dumps(keras.functional(
+            keras.source("long", 2**40), keras.source("short", 3),
+            *(keras.layer("TFOpLambda", f"{name}_pieces", [[name, 0, 0, {"axis": 1}]],
+                          function="unstack") for name in ("long", "short"))))))
+        self.assertEqual(len(dump.values("long_pieces", "outputs")), 1)
+        self.assertEqual([value["shape"] for _, value in dump.values("short_pieces", "outputs")],
+                         [[None]] * 3)
+
 
 if __name__ == "__main__":
     if len(sys.argv) == 4:

@@ -89,21 +89,28 @@ static void rule_stack(NodeDraft *node) {
                             function_int(node, "axis", count, 0)));
 }
 
-// False once there is no room for more outputs.
-static bool gives_piece(NodeDraft *node, int64_t index, Shape shape) {
-    if (!ensure_output(node, (size_t)index)) {
-        return false;
+// All or none, so that one absurd count leaves room for the pieces of other layers.
+static int64_t afford_pieces(const NodeDraft *node, int64_t count) {
+    Reader *reader = layer_of(node)->reader;
+    if (count < 0 || (uint64_t)count > reader->spare_outputs) {
+        return 0;
     }
+    reader->spare_outputs -= (size_t)count;
+    return count;
+}
+
+static void gives_piece(NodeDraft *node, int64_t index, Shape shape) {
+    ensure_output(node, (size_t)index);
     output_set(node, (size_t)index, input_dtype(node, 0), shape);
-    return true;
 }
 
 static void rule_unstack(NodeDraft *node) {
     Shape input = input_shape(node, 0);
     int64_t axis = function_int(node, "axis", 1, 0);
     Shape piece = shape_reduce(node_arena(node), input, &axis, 1, false);
-    for (int64_t i = 0; i < shape_dim(input, axis).size && gives_piece(node, i, piece);) {
-        i++;
+    int64_t count = afford_pieces(node, shape_dim(input, axis).size);
+    for (int64_t i = 0; i < count; i++) {
+        gives_piece(node, i, piece);
     }
 }
 
@@ -133,14 +140,13 @@ static void rule_split(NodeDraft *node) {
     Shape input = input_shape(node, 0);
     int64_t total = shape_dim(input, axis).size;
     bool is_list = attr_is(pieces, NNL_LIST);
-    int64_t count = is_list ? (int64_t)pieces->count + has_places : attr_as_int(pieces, 0);
+    int64_t count =
+        afford_pieces(node, is_list ? (int64_t)pieces->count + has_places : attr_as_int(pieces, 0));
     for (int64_t i = 0; i < count; i++) {
         int64_t size = is_list              ? piece_size(pieces, has_places, i, total)
                        : total % count == 0 ? total / count
                                             : NNL_UNKNOWN;
-        if (!gives_piece(node, i, shape_with_dim(node_arena(node), input, axis, dim_of(size)))) {
-            return;
-        }
+        gives_piece(node, i, shape_with_dim(node_arena(node), input, axis, dim_of(size)));
     }
 }
 

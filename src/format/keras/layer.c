@@ -2,7 +2,7 @@
 #include "format/keras/rules.h"
 
 // Outputs past the first of each call: a single number in the file can ask for any amount.
-#define MAX_SPARE_OUTPUTS 1000000
+#define MAX_SPARE_OUTPUTS 100000
 
 // A table's `type` lists the names that a class has had, between spaces.
 static void index_table(Arena *arena, OperatorIndex *index, const OperatorTable *table) {

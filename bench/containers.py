@@ -6,13 +6,10 @@ several runs, with the file in the page cache. Needs NumPy, h5py and GNU time. T
 are sparse, so they take little room.
 """
 
-import argparse
 import json
 import math
 import struct
-import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,29 +17,11 @@ from typing import Any
 
 import h5py
 import numpy as np
+from timing import NNLENS, best, megabytes, seconds
 
-RUNS = 15
 LAYERS = 48
 VOCABULARY = 128_000
 Shapes = dict[str, tuple[int, ...]]
-
-
-def best(work: Callable[[], object], runs: int = RUNS) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def seconds(command: list[str], runs: int = RUNS) -> float:
-    return best(partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True), runs)
-
-
-def megabytes(command: list[str]) -> float:
-    run = subprocess.run(["time", "-f", "%M", *command], capture_output=True, check=True)
-    return int(run.stderr.splitlines()[-1]) * 1024 / 1e6
 
 
 def transformer(width: int) -> Shapes:
@@ -93,7 +72,7 @@ def write_hdf5(path: Path, shapes: Shapes) -> None:
             file.create_dataset(name.replace(".", "/"), shape, "f2")[(-1,) * len(shape)] = 1
 
 
-def print_opening(nnlens: str, folder: Path) -> None:
+def print_opening(folder: Path) -> None:
     print("| `info` | Size | Time | With tiny weights | Peak memory |\n|---|--:|--:|--:|--:|")
     cases = [("safetensors", write_safetensors, 4224), ("GGUF", write_gguf, 4224),
              ("HDF5", write_hdf5, 960)]
@@ -101,9 +80,9 @@ def print_opening(nnlens: str, folder: Path) -> None:
         large, tiny = folder / "large", folder / "tiny"
         write(large, transformer(width))
         write(tiny, transformer(32))
-        command = [nnlens, "info", str(large)]
+        command = [NNLENS, "info", str(large)]
         print(f"| {title} | {large.stat().st_size / 1e9:.1f} GB | {seconds(command) * 1e3:.1f} ms "
-              f"| {seconds([nnlens, 'info', str(tiny)]) * 1e3:.1f} ms "
+              f"| {seconds([NNLENS, 'info', str(tiny)]) * 1e3:.1f} ms "
               f"| {megabytes(command):.0f} MB |")
 
 
@@ -120,7 +99,7 @@ def print_row(title: str, ours: float, theirs: float) -> None:
     print(f"| {title} | {ours:.3f} s | {theirs:.3f} s | {theirs / ours:.1f} |")
 
 
-def print_hdf5(nnlens: str, folder: Path) -> None:
+def print_hdf5(folder: Path) -> None:
     path = folder / "model.h5"
     print("\n| HDF5 | nnlens | h5py | Ratio |\n|---|--:|--:|--:|")
     for title, groups in ("in one group", 1), ("in 10,000 groups", 10_000):
@@ -128,7 +107,7 @@ def print_hdf5(nnlens: str, folder: Path) -> None:
             for group in (file.create_group(f"g{number}") for number in range(groups)):
                 for number in range(100_000 // groups):
                     group[f"w{number}"] = np.ones(4, "f4")
-        print_row(f"List 100,000 datasets {title}", seconds([nnlens, "info", str(path)], 3),
+        print_row(f"List 100,000 datasets {title}", seconds([NNLENS, "info", str(path)], 3),
                   best(partial(visit_with_h5py, path, lambda item: (item.shape, item.dtype)), 1))
     values = np.random.default_rng(0).standard_normal((4096, 4096), np.float32).round(2)
     layouts: dict[str, dict[str, Any]] = {
@@ -141,17 +120,14 @@ def print_hdf5(nnlens: str, folder: Path) -> None:
             for number in range(1, 4):
                 file.copy("w0", f"w{number}")
         print_row(f"268 MB in {title} (nnlens: statistics; h5py: only reading)",
-                  seconds([nnlens, "tensors", "--stats", str(path)], 3),
+                  seconds([NNLENS, "tensors", "--stats", str(path)], 3),
                   best(partial(visit_with_h5py, path, lambda item: item[()]), 3))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("nnlens", nargs="?", default="build/nnlens")
-    nnlens = parser.parse_args().nnlens
     with tempfile.TemporaryDirectory() as folder:
-        print_opening(nnlens, Path(folder))
-        print_hdf5(nnlens, Path(folder))
+        print_opening(Path(folder))
+        print_hdf5(Path(folder))
 
 
 if __name__ == "__main__":

@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from timing import NNLENS, best, print_head, print_row, seconds
-from weights import large, own_megabytes, read_hdf5, write_hdf5
+from timing import NNLENS, best, own_megabytes, print_head, print_row, seconds
+from weights import large, read_hdf5, write_hdf5
 
 SIZE = 10**9
 
@@ -37,25 +37,25 @@ def check_agreement(before: Path, after: Path) -> None:
     ours = {pair["after"]["name"]: (pair["max_difference"], pair["relative_l2"], pair["cosine"])
             for pair in json.loads(output)["tensors"] if pair["result"] == "different"}
     theirs = numpy_diff(before, after)
-    if ours.keys() != theirs.keys() or not all(
-            math.isclose(x, y, rel_tol=1e-2) for name in ours for x, y in zip(ours[name], theirs[name])):
+    if ours.keys() != theirs.keys() or not all(math.isclose(x, y, rel_tol=1e-2) for name in ours
+                                               for x, y in zip(ours[name], theirs[name])):
         raise SystemExit("nnlens and NumPy disagree")
 
 
 def main() -> None:
-    print_head(["`nnlens diff`, 1 GB of float32", "nnlens", "h5py and NumPy", "Speed-up", "Own memory"])
+    print_head(["`diff`, 1 GB of float32", "nnlens", "h5py and NumPy", "Speed-up", "Own memory"])
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         before = write_hdf5(Path(first), large("float32", SIZE))
-        for title, change in [("after a training step", lambda array: array * np.float32(1.001)),
-                              ("against float16", lambda array: array.astype(np.float16)),
-                              ("against a copy", lambda array: array)]:
-            after = write_hdf5(Path(second), ((n, change(a)) for n, a in read_hdf5(before)))
+        for title, factor, kind in [("after a training step", 1.001, "f4"),
+                                    ("against float16", 1, "f2"), ("against a copy", 1, "f4")]:
+            after = write_hdf5(Path(second), ((name, (array * factor).astype(kind))
+                                              for name, array in read_hdf5(before)))
             os.sync()
             check_agreement(before, after)
             ours = seconds([NNLENS, "diff", before, after], 5, statuses=(0, 1))
             theirs = best(partial(numpy_diff, before, after), 2)
             print_row([title, f"{ours:.3f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}×",
-                       f"{own_megabytes(NNLENS, 'diff', before, after):.0f} MB"])
+                       f"{own_megabytes([NNLENS, 'diff', before, after]):.0f} MB"])
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
 from large_models import write_all
@@ -28,6 +29,15 @@ def corpus() -> dict[str, list[Path]]:
         model = facts.parent / json.loads(facts.read_text(encoding="utf-8"))["open"]
         models.setdefault(facts.parent.parent.name, []).append(model)
     return models
+
+
+def tensors_of(model: Path) -> list[dict[str, Any]]:
+    dump = subprocess.run([NNLENS, "dump", model], capture_output=True, check=True).stdout
+    return list(json.loads(dump)["tensors"])
+
+
+def stored_bytes(model: Path) -> int:
+    return sum(tensor["bytes"] for tensor in tensors_of(model) if "absent" not in tensor)
 
 
 def print_info(groups: dict[str, list[Path]]) -> None:
@@ -72,9 +82,9 @@ def routes_of(model: Path) -> Iterator[tuple[str, str, str]]:
     yield "POST", "outline", ""
     yield "POST", "scene", "&expand=1"
     yield "POST", "picture", "&format=svg"
-    dump = subprocess.run([NNLENS, "dump", model], capture_output=True, check=True).stdout
-    stored = [(tensor["bytes"], index, tensor["shape"]) for index, tensor
-              in enumerate(json.loads(dump)["tensors"]) if "absent" not in tensor and tensor["shape"]]
+    stored = [(tensor["bytes"], index, tensor["shape"])
+              for index, tensor in enumerate(tensors_of(model))
+              if "absent" not in tensor and tensor["shape"]]
     if stored:
         _, index, shape = max(stored)
         window = f"&tensor={index}&first=0&sizes=1,{min(shape[-1], 512)}&strides=1,1"
@@ -126,9 +136,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if arguments.only in (None, "real"):
-            largest = {kind: max(models, key=lambda model: model.stat().st_size)
+            largest = {kind: max(models, key=stored_bytes)
                        for kind, models in real.items()}
-            print_matrix("Largest file in the corpus", largest, folder)
+            print_matrix("Most weights in the corpus", largest, folder)
         if arguments.only in (None, "large"):
             print_matrix(f"{3 * BLOCKS:,} layers, {BLOCKS:,} tensors", write_all(folder, BLOCKS),
                          folder)

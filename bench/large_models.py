@@ -35,7 +35,8 @@ def write_keras(path: Path, blocks: int) -> None:
             group.attrs["weight_names"] = [f"dense{i}/kernel:0"]
             group[f"dense{i}/kernel:0"] = KERNEL
         file["model_weights"].attrs["layer_names"] = [f"dense{i + 1}" for i in range(blocks)]
-        file.attrs["keras_version"] = "2.15.0"
+        for holder in file, file["model_weights"]:
+            holder.attrs.update({"keras_version": "2.15.0", "backend": "tensorflow"})
         file.attrs["model_config"] = json.dumps({"class_name": "Functional", "config": {
             "name": "residual", "layers": layers, "input_layers": [["add0", 0, 0]],
             "output_layers": [[f"add{blocks}", 0, 0]]}})
@@ -109,7 +110,8 @@ def write_all(folder: Path, blocks: int) -> dict[str, Path]:
     paths = {}
     for name, extension, write in [("keras", "h5", write_keras), ("hickle", "hkl", write_hickle),
                                    ("cntk", "model", write_cntk), ("uff", "uff", write_uff),
-                                   ("onnx", "onnx", write_onnx), ("openvino", "xml", write_openvino)]:
+                                   ("onnx", "onnx", write_onnx),
+                                   ("openvino", "xml", write_openvino)]:
         paths[name] = folder / f"{name}.{extension}"
         write(paths[name], blocks)
     for name, extension in [("safetensors", "safetensors"), ("numpy", "npz")]:

@@ -6,14 +6,13 @@ The file is in the page cache. nnlens is timed as a whole process, and onnx with
 Each time is the best of several runs. Needs the onnx package, GNU time, and 5 GB of memory.
 """
 
-import argparse
 import tempfile
 from functools import partial
 from pathlib import Path
 
 import onnx
-from containers import best, megabytes, seconds
 from onnx import TensorProto, helper
+from timing import NNLENS, best, megabytes, seconds
 
 BLOCKS = 30
 WIDE, NARROW = 1024, 4
@@ -51,15 +50,12 @@ def write_transformer(path: Path, width: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("nnlens", nargs="?", default="build/nnlens")
-    nnlens = parser.parse_args().nnlens
     print("| File | nnlens | Memory | onnx.load | Ratio |\n|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for width in (NARROW, WIDE):
             path = Path(folder) / f"{width}.onnx"
             write_transformer(path, width)
-            info = [nnlens, "info", str(path)]
+            info = [NNLENS, "info", str(path)]
             ours, theirs = seconds(info, 20), best(partial(onnx.load, path), 2)
             print(f"| {path.stat().st_size / 1e6:,.1f} MB | {ours * 1e3:.1f} ms "
                   f"| {megabytes(info):.0f} MB | {theirs * 1e3:,.1f} ms | {theirs / ours:.3g} |")

@@ -1,6 +1,7 @@
 """What the benchmarks share. Each time is the best of several runs."""
 
 import os
+import re
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -39,6 +40,16 @@ def megabytes(command: Command) -> float:
     """Peak resident memory, by GNU time."""
     done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, check=True)
     return int(done.stderr.splitlines()[-1]) * 1024 / 1e6
+
+
+def own_megabytes(command: Command) -> float:
+    """The most memory that the process is seen to hold, apart from mapped files."""
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            peak = max(peak, sum(map(int, re.findall(r"Rss(?:Anon|Shmem):\s*(\d+)", status))))
+    return peak * 1024 / 1e6
 
 
 def netron_seconds(model: Path, runs: int = 3) -> float | None:

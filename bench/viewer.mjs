@@ -1,8 +1,8 @@
 // Times the viewer beside Netron, and prints Markdown tables.
 //
-//   NETRON_DIR=... TOOLS=... node bench/viewer.mjs [MODEL...]
+//   NETRON_DIR=... node bench/viewer.mjs [MODEL...]
 //
-// TOOLS is the folder with make-llm-ir and time-netron.mjs. Without NETRON_DIR only nnlens is timed.
+// Without NETRON_DIR only nnlens is timed.
 // bench/make_keras_models.py makes ResNet50 and DenseNet201 to pass as MODEL.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -11,7 +11,7 @@ import path from 'node:path';
 import { ROOT, drawn, launchBrowser, settled, startViewer } from '../scripts/browser.mjs';
 /** @import { Page } from 'playwright-core' */
 
-const TOOLS = process.env.TOOLS ?? path.join(ROOT, '../shared/tools');
+const TOOLS = path.join(process.env.SHARED ?? path.join(ROOT, '../shared'), 'tools');
 const RUNS = 5;
 const VIEWPORT = { width: 1600, height: 1000 };
 const ZOOMS = [2, 1, 0.5, 0.31, 0.1, 0.03, 0.01, 0.001, 0];

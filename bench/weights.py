@@ -10,11 +10,9 @@ import argparse
 import json
 import math
 import os
-import re
 import struct
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +21,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+from timing import NNLENS, best, own_megabytes, seconds
 
 Array = np.ndarray[Any, Any]
 Arrays = Iterator[tuple[str, Array]]
@@ -118,30 +117,6 @@ def numpy_histogram(array: Array) -> dict[str, Any]:
     return {"min": edges[0], "max": edges[-1]}
 
 
-def best_time(work: Callable[[], object], runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def command_time(*command: str | Path) -> float:
-    return best_time(partial(subprocess.run, command, stdout=subprocess.DEVNULL,
-                             stderr=subprocess.DEVNULL, check=True), 5)
-
-
-def own_megabytes(*command: str | Path) -> float:
-    """The most memory that the process is seen to hold, apart from mapped files."""
-    peak = 0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            peak = max(peak, sum(map(int, re.findall(r"Rss(?:Anon|Shmem):\s*(\d+)", status))))
-    return peak * 1024 / 1e6
-
-
 @dataclass
 class Case:
     title: str
@@ -165,8 +140,8 @@ def cases(size: int) -> list[Case]:
             Case(*of("float32"), write_hdf5, read_hdf5, "--histogram")]
 
 
-def check_agreement(nnlens: str, path: Path, results: dict[str, dict[str, Any]]) -> None:
-    listed = json.loads(subprocess.run([nnlens, "tensors", path, "--stats", "--json"],
+def check_agreement(path: Path, results: dict[str, dict[str, Any]]) -> None:
+    listed = json.loads(subprocess.run([NNLENS, "tensors", path, "--stats", "--json"],
                                        capture_output=True, check=True).stdout)
     if len(listed) != len(results) or not all(
             math.isclose(tensor[key], value, rel_tol=1e-3, abs_tol=1e-3)
@@ -175,23 +150,22 @@ def check_agreement(nnlens: str, path: Path, results: dict[str, dict[str, Any]])
         raise SystemExit(f"nnlens and NumPy disagree on {path.name}")
 
 
-def measure(case: Case, nnlens: str, reader: Path, folder: Path) -> str:
+def measure(case: Case, reader: Path, folder: Path) -> str:
     path = case.write(folder, case.arrays())
     os.sync()
     peer = numpy_stats if case.option == "--stats" else numpy_histogram
     results: dict[str, dict[str, Any]] = {}
-    theirs = best_time(lambda: results.update((n, peer(a)) for n, a in case.read(path)), 2)
-    check_agreement(nnlens, path, results)
-    floor = command_time(reader, max(folder.iterdir(), key=lambda file: file.stat().st_size))
-    ours = command_time(nnlens, "tensors", path, case.option)
-    memory = own_megabytes(nnlens, "tensors", path, case.option)
+    theirs = best(lambda: results.update((n, peer(a)) for n, a in case.read(path)), 2)
+    check_agreement(path, results)
+    floor = seconds([reader, max(folder.iterdir(), key=lambda file: file.stat().st_size)], 5)
+    ours = seconds([NNLENS, "tensors", path, case.option], 5)
+    memory = own_megabytes([NNLENS, "tensors", path, case.option])
     return (f"| `{case.option}`, {case.title} | {path.suffix} | {ours:.3f} s | {floor:.3f} s "
             f"| {theirs:.2f} s | {theirs / ours:.1f}× | {memory:.0f} MB |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("nnlens", nargs="?", default=str(HERE.parent / "build" / "nnlens"))
     parser.add_argument("--megabytes", type=int, default=1000, help="size of the large inputs")
     parser.add_argument("--only", default="", help="run the rows whose title has this text")
     arguments = parser.parse_args()
@@ -204,7 +178,7 @@ def main() -> None:
         for case in cases(arguments.megabytes * 10**6):
             if arguments.only in f"{case.option}, {case.title}":
                 with tempfile.TemporaryDirectory() as folder:
-                    print(measure(case, arguments.nnlens, reader, Path(folder)), flush=True)
+                    print(measure(case, reader, Path(folder)), flush=True)
 
 
 if __name__ == "__main__":

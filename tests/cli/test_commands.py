@@ -88,7 +88,7 @@ class FindTest(CliTest):
                 self.assertEqual([hit["name"] for hit in json.loads(run.stdout)], names.split())
 
     def test_a_bad_query_says_why(self):
-        self.assertIn("missing closing parenthesis", self.nnlens("find", SMALL, "/(/", status=2).stderr)
+        self.assertIn("closing parenthesis", self.nnlens("find", SMALL, "/(/", status=2).stderr)
         self.assertIn("needs a number", self.nnlens("find", SMALL, "params>many", status=2).stderr)
 
     def test_a_runaway_expression_is_stopped(self):

@@ -81,9 +81,11 @@ class DiffTest(CliTest):
         def changed(row, *layer):
             return self.changes(network(before), network(before[:row] + [layer] + before[row + 1:]))
 
-        self.assertEqual(changed(2, "b", "Elu", [1], {"alpha": 2}, None), [("attribute", "b", 1, 2)])
+        self.assertEqual(changed(2, "b", "Elu", [1], {"alpha": 2}, None),
+                         [("attribute", "b", 1, 2)])
         self.assertEqual(changed(3, "z", "Tanh", [2], None, None), [("renamed", "z", "c", "z")])
-        self.assertEqual(changed(3, "c", "Sin", [2], None, None), [("operator", "c", "Tanh", "Sin")])
+        self.assertEqual(changed(3, "c", "Sin", [2], None, None),
+                         [("operator", "c", "Tanh", "Sin")])
         self.assertEqual(changed(4, "d", "Add", [3, 2], None, None), [("rewired", "d", "a", "b")])
         shorter = before[:3] + [("d", "Add", [2, 1], None, None)]
         self.assertEqual(self.changes(network(before), network(shorter)),

@@ -88,13 +88,16 @@ void arena_allow(Arena *arena, size_t size) {
     }
 }
 
+void arena_require(const Arena *arena, size_t size) {
+    if (arena->root->refusal && size > arena->root->allowance) {
+        bail("%s", arena->root->refusal);
+    }
+}
+
 static void hold(Arena *arena, size_t size) {
-    Arena *root = arena->root;
-    if (root->refusal) {
-        if (size > root->allowance) {
-            bail("%s", root->refusal);
-        }
-        root->allowance -= size;
+    arena_require(arena, size);
+    if (arena->root->refusal) {
+        arena->root->allowance -= size;
         arena->held += size;
     }
 }

@@ -17,6 +17,8 @@ void arena_defer(Arena *arena, void (*release)(void *resource), void *resource);
 // allowed, and bail with `refusal` past that. NULL lifts the restriction.
 void arena_restrict(Arena *root, const char *refusal);
 void arena_allow(Arena *arena, size_t size);
+// Bails unless this much more is allowed. For memory that a library is about to take.
+void arena_require(const Arena *arena, size_t size);
 
 // Zeroed memory for `count` items. Bails if there is none.
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t count, size_t item_size);

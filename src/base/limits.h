@@ -13,9 +13,9 @@
 #define LIMIT_PATH 4096 // of a side file, and of a group within a tree
 #define LIMIT_ARCHIVE_DEPTH 4
 #define LIMIT_XML_ATTRIBUTES 4096 // of one tag
-#define LIMIT_XML_NAMES                                                                            \
-    50000 // different tags and attributes; libxml2's table of them stops growing
+#define LIMIT_XML_NAMES 50000 // of tags and attributes; libxml2's table stops growing
 #define LIMIT_XML_NAMESPACES 256 // declared around one tag; libxml2 searches them in turn
+// A model reaches these within a gigabyte.
 #define LIMIT_NODES 1200000
 #define LIMIT_VALUES 3000000
 #define LIMIT_OPERANDS 10000000

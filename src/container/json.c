@@ -6,6 +6,8 @@
 #include "base/limits.h"
 
 #define MEMBERWISE_BYTES 65536
+#define OBJECT_MEMORY 800 // that json-c takes
+#define VALUE_MEMORY 64
 #define PIECE_BYTES 65536
 #define PIECE_MEMORY ((size_t)32 << 20) // what json-c can make of a piece, at most
 #define GROWTH_PER_BYTE 8 // and what doubling an array or string from earlier pieces takes
@@ -15,8 +17,12 @@ bool json_sniff(Str bytes) {
     return str_starts(start, STR("{")) || str_starts(start, STR("["));
 }
 
+typedef enum { NOT_LOOKED_FOR, IN_THE_TEXT, NOT_IN_THE_TEXT } Spelling;
+
 typedef struct {
     Arena *arena, *scratch;
+    Str text;
+    Spelling ends[2]; // of the largest integer and the smallest
     Map keys; // they repeat in every layer
     struct json_tokener *tokener;
     struct json_object *root;
@@ -32,11 +38,11 @@ static void release(void *resource) {
 }
 
 // Freeing its scratch arena releases it.
-static Parser *parser_new(Arena *arena, int depth) {
+static Parser *parser_new(Arena *arena, Str text, int depth) {
     Arena *scratch = arena_new(arena);
     Parser *parser = NEW(scratch, Parser);
     arena_defer(scratch, release, parser);
-    *parser = (Parser){arena, scratch, .tokener = json_tokener_new_ex(depth)};
+    *parser = (Parser){arena, scratch, text, .tokener = json_tokener_new_ex(depth)};
     if (!parser->tokener) {
         bail("out of memory");
     }
@@ -52,6 +58,23 @@ static const char *shared_key(Parser *parser, const char *key) {
     return shared;
 }
 
+// json-c turns an integer that is out of range into the nearest one that is not.
+static Attr convert_integer(Parser *parser, struct json_object *json) {
+    bool is_negative = json_object_get_int64(json) < 0;
+    if (json_object_get_int64(json) == INT64_MIN || json_object_get_uint64(json) == UINT64_MAX) {
+        Spelling *end = &parser->ends[is_negative];
+        if (*end == NOT_LOOKED_FOR) {
+            Str digits = str(json_object_get_string(json));
+            *end = str_contains(parser->text, digits) ? IN_THE_TEXT : NOT_IN_THE_TEXT;
+        }
+        if (*end == NOT_IN_THE_TEXT) {
+            return attr_text("an integer of more than 64 bits");
+        }
+    }
+    return is_negative ? attr_int(json_object_get_int64(json))
+                       : attr_uint(parser->arena, json_object_get_uint64(json));
+}
+
 // The tokener has limited the depth.
 static Attr convert(Parser *parser, struct json_object *json) {
     switch (json_object_get_type(json)) {
@@ -60,9 +83,7 @@ static Attr convert(Parser *parser, struct json_object *json) {
     case json_type_double:
         return attr_float(json_object_get_double(json));
     case json_type_int:
-        return json_object_get_int64(json) < 0
-                   ? attr_int(json_object_get_int64(json))
-                   : attr_uint(parser->arena, json_object_get_uint64(json));
+        return convert_integer(parser, json);
     case json_type_string:
         return attr_string(parser->arena, (Str){json_object_get_string(json),
                                                 (size_t)json_object_get_string_len(json)});
@@ -90,12 +111,12 @@ static Attr convert(Parser *parser, struct json_object *json) {
 }
 
 // Counts marks inside strings too, which can only refuse a little early.
-static bool within_limits(Str text, Error *error) {
+static bool within_limits(Arena *arena, Str text, Error *error) {
     if (text.size > LIMIT_JSON_BYTES) {
         return fail(error, "the JSON is larger than the limit of %llu MiB", LIMIT_JSON_BYTES >> 20);
     }
     size_t objects = 0, values = 0;
-    for (size_t i = 0; text.size > LIMIT_JSON_OBJECTS && i < text.size; i++) {
+    for (size_t i = 0; text.size > PIECE_BYTES && i < text.size; i++) {
         objects += text.data[i] == '{';
         values += text.data[i] == ',' || text.data[i] == '[';
         if (objects > LIMIT_JSON_OBJECTS || values > LIMIT_JSON_VALUES) {
@@ -103,6 +124,7 @@ static bool within_limits(Str text, Error *error) {
                         LIMIT_JSON_OBJECTS, LIMIT_JSON_VALUES);
         }
     }
+    arena_require(arena, objects * OBJECT_MEMORY + values * VALUE_MEMORY);
     return true;
 }
 
@@ -168,7 +190,7 @@ static const Attr *parse_by_members(Arena *arena, Str rest) {
     if (rest.size < MEMBERWISE_BYTES || !skip_mark(&rest, STR("{"))) {
         return NULL;
     }
-    Parser *parser = parser_new(arena, LIMIT_DEPTH - 1);
+    Parser *parser = parser_new(arena, rest, LIMIT_DEPTH - 1);
     AttrVec members = {0};
     Map places = {0}; // a repeated key keeps its first place and its last value
     bool is_sound = true;
@@ -198,14 +220,14 @@ static const Attr *parse_by_members(Arena *arena, Str rest) {
 
 const Attr *json_parse(Arena *arena, Str text, Error *error) {
     text = str_skip_bom(text);
-    if (!within_limits(text, error)) {
+    if (!within_limits(arena, text, error)) {
         return NULL;
     }
     const Attr *object = parse_by_members(arena, text);
     if (object) {
         return object;
     }
-    Parser *parser = parser_new(arena, LIMIT_DEPTH);
+    Parser *parser = parser_new(arena, text, LIMIT_DEPTH);
     Str rest = text;
     take_value(parser, &rest);
     size_t end = text.size - rest.size;

@@ -188,6 +188,11 @@ def xml_long_value(folder):
     return ir(folder, f'<layer name="{LONG * 11}"/>')
 
 
+def json_objects(folder):
+    head = b'{"class_name": "Model", "config": {"layers": ['
+    return put(folder, "m.gz", repeated(head, b"{},", 5, b"{}]}}"))
+
+
 def pickle_marks(folder):
     return put(folder, "m.gz", repeated(b"\x80\x02", b"(", 6, b"l."))
 

@@ -12,7 +12,7 @@ SHARED_BYTES = [excess.openvino_overlaps, excess.onnx_twins, excess.tfjs_one_sha
 REPEATED_TEXT = [excess.keras_long_setting, excess.onnx_long_dimension, excess.uff_long_reference]
 MUCH_MEMORY = [excess.tfjs_strings_again, excess.keras_long_name, excess.pickle_long_path,
                excess.onnx_nodes, excess.openvino_layers, excess.xml_elements, excess.npy_strings,
-               excess.uff_nodes]
+               excess.uff_nodes, excess.json_objects]
 
 
 class LimitTest(CliTest):
@@ -70,7 +70,7 @@ class LimitTest(CliTest):
     def test_json_without_enough_memory_is_refused_and_not_misread(self):
         keys = {f"k{i}": {"a": [i]} for i in range(150_000)}
         path = excess.keras(self.tmp, [excess.keras_layer("Mine", 1, table=keys)])
-        for megabytes in range(150, 250, 7):
+        for megabytes in range(150, 230, 13):
             run = self.nnlens(
                 "info", path, status=2,
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2))

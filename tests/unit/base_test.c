@@ -171,7 +171,30 @@ TEST(a_float32_is_its_shortest_decimal) {
     }
 }
 
-RUN_TESTS(CASE(a_float32_is_its_shortest_decimal), CASE(arena_aligns_wide_types_after_narrow_ones),
+static bool fill_and_free(void *arena, Error *error) {
+    (void)error;
+    for (int round = 0; round < 100; round++) {
+        Arena *child = arena_new(arena);
+        IntVec numbers = {0};
+        for (int i = 0; i < 50000; i++) {
+            vec_push(child, &numbers, i);
+        }
+        arena_free(child);
+    }
+    return true;
+}
+
+TEST(a_restricted_arena_counts_what_is_held_at_once) {
+    Error error;
+    arena_restrict(arena, "too much");
+    arena_allow(arena, 300000);
+    assert_false(guard_run(fill_and_free, arena, &error));
+    assert_string_equal(error.message, "too much");
+    arena_allow(arena, 700000);
+    assert_true(guard_run(fill_and_free, arena, &error));
+}
+
+RUN_TESTS(CASE(a_restricted_arena_counts_what_is_held_at_once), CASE(a_float32_is_its_shortest_decimal), CASE(arena_aligns_wide_types_after_narrow_ones),
           CASE(freeing_an_arena_releases_its_children_once),
           CASE(an_overflowing_size_leaves_through_the_guard),
           CASE(vectors_and_maps_keep_what_they_are_given),

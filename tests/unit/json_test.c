@@ -21,6 +21,8 @@ TEST(size_does_not_change_the_result) {
         {"{\"a\": {\"k\": 1}, \"b\" : [{\"k\": NaN}] ,\"c\":2}",
          "{\"a\":{\"k\":1},\"b\":[{\"k\":\"nan\"}],\"c\":2}"},
         {"{\"a\": 1, \"b\": null, \"\\u0061\": true}", "{\"a\":true,\"b\":null}"},
+        {"{\"seed\": 35399562948360463058890781895381311971, \"b\": -9223372036854775808}",
+         "{\"seed\":\"an integer of more than 64 bits\",\"b\":-9223372036854775808}"},
         {"{}", "{}"},
         {"[1]", "[1]"},
         {"{\"a\": 1", "refused"},
@@ -35,4 +37,19 @@ TEST(size_does_not_change_the_result) {
     }
 }
 
-RUN_TESTS(CASE(size_does_not_change_the_result))
+// The parser is given 64 kB at a time.
+TEST(a_piece_may_end_anywhere) {
+    static const char members[] =
+        "\"k\\u00e9\":-12.5e-1,\"b\":[-Infinity,NaN,true,null,1e+3,\"\\ud83d\\ude00\\n\"],\"c\":false,"
+        "\"d\":-Infinity,\"e\":120}";
+    const char *wanted = outcome(arena, text_format(arena, "{%s", members), 0);
+    assert_non_null(strstr(wanted, "😀"));
+    for (int blanks = 65536 - (int)sizeof members - 8; blanks < 65540; blanks++) {
+        const char *object = text_format(arena, "{%*s%s", blanks, "", members);
+        assert_string_equal(outcome(arena, object, 0), wanted);
+        assert_string_equal(outcome(arena, text_format(arena, "[%s]", object), 0),
+                            text_format(arena, "[%s]", wanted));
+    }
+}
+
+RUN_TESTS(CASE(size_does_not_change_the_result), CASE(a_piece_may_end_anywhere))

@@ -96,7 +96,7 @@ static void pair_the_rest(Weights *weights, const Rest *rest, bool may_read_valu
             pairing_by_key(pairing, PAIR_EVEN, by_content, rest);
         }
         if (names_are_foreign && diff->graphs.count == 0) {
-            pairing_by_key(pairing, PAIR_EVEN, by_shape, rest);
+            pairing_by_key(pairing, PAIR_UNIQUE, by_shape, rest);
         }
     }
 }

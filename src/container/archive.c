@@ -13,7 +13,8 @@
 #define FREE_RESTARTS 4
 
 typedef struct {
-    const char *name;
+    const char *name;   // as a clean path; NULL if it makes none
+    Str key;            // the name as it is stored
     size_t position;    // among the headers
     const char *target; // for a link, the name of the member that it leads to
     bool in_place;
@@ -146,17 +147,21 @@ static const char *member_name(Arena *arena, const Header *header) {
 static void add_member(Archive *archive, Reader *reader, const Header *header) {
     Arena *arena = archive->file->arena;
     const char *name = member_name(arena, header);
-    if (!name || !*name || (!header->is_file && header->link.size == 0)) {
+    name = name && *name ? name : NULL;
+    if (!header->is_file && (!name || header->link.size == 0)) {
         return;
     }
     // A later member of the same name replaces the earlier one, as it does when unpacking.
     Member *member = map_get(&archive->by_name, str(name));
-    if (!member) {
+    if (!member || !str_equal(member->key, header->name)) {
         member = NEW(arena, Member);
-        map_put(arena, &archive->by_name, str(name), member);
         vec_push(arena, &archive->members, member);
     }
-    *member = (Member){.name = name, .position = reader->position};
+    if (name) {
+        map_put(arena, &archive->by_name, str(name), member);
+    }
+    Str key = {arena_copy(arena, header->name.data, header->name.size, 1), header->name.size};
+    *member = (Member){.name = name, .key = key, .position = reader->position};
     *map_slot_int(arena, &archive->by_position, reader->position) = member;
     if (header->is_encrypted) {
         member->trouble = "it is encrypted: unpack it with its password first";
@@ -173,7 +178,7 @@ static void fill_levels(Archive *archive) {
     for (size_t i = 0; i < archive->members.count; i++) {
         const char *name = archive->members.items[i]->name;
         size_t parts = 0;
-        bool hidden = false;
+        bool hidden = map_get(&archive->by_name, str(name)) != archive->members.items[i];
         for (Str rest = str(name), part; str_split(&rest, '/', &part); parts++) {
             hidden |= name_is_hidden(part);
         }
@@ -263,10 +268,9 @@ static void unpack_member(Archive *archive, Member *wanted) {
     }
 }
 
-static File *open_member(Folder *folder, const char *name, const char *home, Error *error) {
-    (void)home; // links lead only to other members
-    Archive *archive = (Archive *)folder;
-    Member *named = map_get(&archive->by_name, str(name)), *member = named;
+// `named` is NULL for a name that the archive lacks.
+static File *file_of(Archive *archive, Member *named, const char *name, Error *error) {
+    Member *member = named;
     for (int hops = 0; member && member->target; hops++) {
         member = hops < MAX_LINK_HOPS ? map_get(&archive->by_name, str(member->target)) : NULL;
     }
@@ -281,11 +285,32 @@ static File *open_member(Folder *folder, const char *name, const char *home, Err
         return NULL;
     }
     if (!named->file) {
-        named->file = folder_new_file(folder, named->name, member->bytes);
+        named->file =
+            folder_new_file(&archive->folder, named->name ? named->name : name, member->bytes);
         named->file->depth = file_inside(archive->file, member->bytes)->depth;
         named->file->stamp = archive->file->stamp;
     }
     return named->file;
+}
+
+static File *open_member(Folder *folder, const char *name, const char *home, Error *error) {
+    (void)home; // links lead only to other members
+    Archive *archive = (Archive *)folder;
+    return file_of(archive, map_get(&archive->by_name, str(name)), name, error);
+}
+
+size_t archive_count(const Folder *members) {
+    return ((const Archive *)members)->members.count;
+}
+
+Str archive_key(const Folder *members, size_t index) {
+    return ((const Archive *)members)->members.items[index]->key;
+}
+
+File *archive_member(Folder *members, size_t index, Error *error) {
+    Archive *archive = (Archive *)members;
+    Member *member = archive->members.items[index];
+    return file_of(archive, member, text_copy(archive->file->arena, member->key), error);
 }
 
 // ---- The archive ----

@@ -14,3 +14,9 @@ static inline bool archive_sniff(Str bytes) {
 // is quickest in their stored order. An archive that is cut off gives what it still holds.
 // NULL, with a message, if it is no archive or a broken one. `error` may be NULL.
 Folder *archive_of(File *file, Error *error);
+
+// All members in their stored order, for an archive whose names are keys and not paths: "/w", ".w"
+// and "w" are three, and none is hidden.
+size_t archive_count(const Folder *members);
+Str archive_key(const Folder *members, size_t index);
+File *archive_member(Folder *members, size_t index, Error *error);

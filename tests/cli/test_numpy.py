@@ -68,6 +68,17 @@ class Arrays(TreeTest):
         np.savez(self.tmp / "a.npz", **{"conv/W": np.ones(2), "conv/b": np.ones(1)})
         self.assertEqual(list(self.dump(self.tmp / "a.npz").weights("conv")), ["W", "b"])
 
+    def test_keys_are_not_paths(self):
+        for keys in [".params.w", ".step"], ["/enc/w", "enc/w", "a//b", "../c", "C:/d", "e/" * 40]:
+            for save in np.savez, np.savez_compressed:
+                save(self.tmp / "a.npz", **{key: counting((1,)) + i for i, key in enumerate(keys)})
+                with zipfile.ZipFile(self.tmp / "a.npz", "a") as archive:
+                    archive.writestr("__MACOSX/._w.npy", "litter")
+                dump = self.dump(self.tmp / "a.npz")
+                self.assertEqual(list(heads(dump).items()),
+                                 [(key, [i]) for i, key in enumerate(keys)])
+                self.assertEqual(dump["warnings"], [])
+
     def test_bad_arrays(self):
         whole = npy(counting((100,)))
         self.assert_refused(self.write("a.npy", whole[:40]), "header is cut off")

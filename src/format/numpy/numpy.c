@@ -33,11 +33,17 @@ static bool read_npy(File *file, PythonTree *python, Error *error) {
     return true;
 }
 
-static void read_member(PythonTree *python, Folder *members, Str path, char separator) {
+// What macOS adds to an archive that it packs.
+static bool is_litter(Str key) {
+    return str_starts(key, STR("__MACOSX/")) || str_is(str_after_last(key, '/'), ".DS_Store");
+}
+
+static void read_member(PythonTree *python, Folder *members, size_t index, char separator) {
+    Str path = archive_key(members, index);
     Builder *builder = python->tree->builder;
     Error error;
     NpyArray array;
-    File *member = folder_file(members, path, &error);
+    File *member = archive_member(members, index, &error);
     bool is_named_as_array = str_ends(path, EXTENSION);
     Str name = str_slice(path, 0, path.size - (is_named_as_array ? EXTENSION.size : 0));
     if (member && npy_parse(builder->arena, member->bytes, &array, &error)) {
@@ -62,13 +68,15 @@ static bool read_npz(File *file, PythonTree *python, Error *error) {
         return false;
     }
     python->tree->builder->title = "NumPy archive";
-    NameVec names = folder_list(members);
     char separator = '.';
-    for (size_t i = 0; i < names.count; i++) {
-        separator = strchr(names.items[i], '/') ? '/' : separator;
+    for (size_t i = 0; i < archive_count(members); i++) {
+        Str key = archive_key(members, i);
+        separator = !is_litter(key) && str_contains(key, STR("/")) ? '/' : separator;
     }
-    for (size_t i = 0; i < names.count; i++) {
-        read_member(python, members, str(names.items[i]), separator);
+    for (size_t i = 0; i < archive_count(members); i++) {
+        if (!is_litter(archive_key(members, i))) {
+            read_member(python, members, i, separator);
+        }
     }
     return true;
 }
@@ -92,13 +100,14 @@ static bool read_pickle(File *file, PythonTree *python, Error *error) {
 
 static bool is_npz(File *file) {
     Folder *members = zip_sniff(file->bytes) ? archive_of(file, NULL) : NULL;
-    NameVec names = members ? folder_list(members) : (NameVec){0};
-    size_t arrays = 0;
-    for (size_t i = 0; i < names.count; i++) {
-        arrays += str_ends(str(names.items[i]), EXTENSION);
+    size_t arrays = 0, others = 0;
+    for (size_t i = 0; members && i < archive_count(members); i++) {
+        Str key = archive_key(members, i);
+        arrays += !is_litter(key) && str_ends(key, EXTENSION);
+        others += !is_litter(key) && !str_ends(key, EXTENSION);
     }
     return arrays > 0 &&
-           (arrays == names.count || str_is_nocase(str_after_last(str(file->name), '.'), "npz"));
+           (others == 0 || str_is_nocase(str_after_last(str(file->name), '.'), "npz"));
 }
 
 // A lone array or a pickle beside a model is more likely a sample or a mean than its weights.

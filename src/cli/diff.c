@@ -100,11 +100,11 @@ const Command diff_command = {
         (const Option[]){
             {"all", 0, NULL, "list identical tensors too"},
             {"tolerance", 0, "R", "accept a relative L2 distance up to R, in any element type"},
-            {"no-weights", 0, NULL, "read no values"},
+            {"no-weights", 0, NULL, "read no values; with --view, also hide the weights"},
             {"json", 0, NULL, "print JSON"},
             {"git", 0, NULL, "take the arguments that git gives a diff driver"},
             {"view", 0, NULL, "show one merged graph in the browser, with these options:"},
             VIEW_OPTION_ROWS,
-            SCENE_OPTION_ROWS,
+            COMMON_SCENE_OPTION_ROWS,
             {0}},
     .run = run};

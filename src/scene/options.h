@@ -29,18 +29,21 @@ typedef struct {
 
 // Rows for a command's table of options: name, letter, argument, help.
 // clang-format off
-#define SCENE_OPTION_ROWS                                                                          \
+#define COMMON_SCENE_OPTION_ROWS                                                                   \
     {"expand", 0, NULL, "open every scope"},                                                       \
     {"open", 0, "GLOB", "open the scopes whose path matches, and those around them"},              \
     {"graph", 0, "N|NAME", "show a nested graph on its own"},                                      \
     {"names", 0, NULL, "show node names"},                                                         \
     {"attributes", 0, NULL, "show attributes that differ from defaults"},                          \
-    {"no-weights", 0, NULL, "hide the weights inside nodes"},                                      \
     {"no-shapes", 0, NULL, "hide the shapes on edges"},                                            \
     {"constants", 0, NULL, "show branches that are computed only from constants"},                 \
     {"horizontal", 0, NULL, "run from left to right"},                                             \
-    {"color", 0, "BY", "category (default), parameters or cost"},                                  \
     {"theme", 0, "THEME", "light (default) or dark"}
+// A comparison has its own colours, and its own meaning for "no-weights".
+#define SCENE_OPTION_ROWS                                                                          \
+    COMMON_SCENE_OPTION_ROWS,                                                                      \
+    {"no-weights", 0, NULL, "hide the weights inside nodes"},                                      \
+    {"color", 0, "BY", "category (default), parameters or cost"}
 // clang-format on
 
 // The value of the option with one of those names, or NULL if it is not given.

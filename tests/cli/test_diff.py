@@ -166,6 +166,17 @@ class DiffTest(CliTest):
                       self.nnlens("diff", path, path, status=1).stdout)
         self.diff(path, path, "--no-weights", status=0)
 
+    def test_element_types_differ_without_reading_values(self):
+        paths = [self.h5(f"{kind}.h5", kernel=ramp(4).astype(kind), bias=ramp(2))
+                 for kind in ("f4", "f2")]
+        pair, = self.diff(*paths, "--no-weights", status=1)["tensors"]
+        self.assertEqual((pair["before"]["dtype"], pair["after"]["dtype"]), ("float32", "float16"))
+        self.assertIn("float32 → float16",
+                      self.nnlens("diff", *paths, "--no-weights", status=1).stdout)
+
+    def test_the_help_lists_each_option_once(self):
+        self.assertEqual(self.nnlens("diff", "--help").stdout.count("--no-weights"), 1)
+
     def test_a_model_equals_what_extract_made_from_it(self):
         for name in ["weights.safetensors", "weights.npz"]:
             self.nnlens("extract", CNN, "-o", self.tmp / name)

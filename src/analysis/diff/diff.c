@@ -127,10 +127,14 @@ static void give_verdicts(Diff *diff, DiffOptions options) {
     size_t kept = 0;
     for (size_t i = 0; i < diff->tensors.count; i++) {
         TensorPair pair = diff->tensors.items[i];
-        pair.verdict = judge(&pair, options.tolerance);
         if (options.no_weights && values_line_up(&pair)) {
-            continue;
+            // Another element type shows without reading, unless a tolerance forgives it.
+            if (pair.tensor[BEFORE]->dtype == pair.tensor[AFTER]->dtype || options.tolerance > 0) {
+                continue;
+            }
+            pair.comparison.unknown = "the values were not read";
         }
+        pair.verdict = judge(&pair, options.tolerance);
         bool is_moot = pair.verdict == VERDICT_UNKNOWN && lacks_nothing &&
                        pair.tensor[BEFORE]->absent && pair.tensor[AFTER]->absent &&
                        pair.tensor[BEFORE]->dtype == pair.tensor[AFTER]->dtype;

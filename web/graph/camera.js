@@ -1,5 +1,6 @@
 // Which part of a scene is on the screen.
 /** @import { Rect } from './scene.js' */
+import { clamp } from '../ui/clamp.js';
 
 const MAX_SCALE = 4;
 const READABLE_SCALE = 0.7;
@@ -9,11 +10,6 @@ const FLIGHT_MILLISECONDS = 220;
 const stillness = matchMedia('(prefers-reduced-motion: reduce)');
 
 /** @typedef {{x: number, y: number, scale: number}} Place */
-
-/** @param {number} value @param {number} low @param {number} high */
-export function clamp(value, low, high) {
-  return Math.max(low, Math.min(high, value));
-}
 
 export class Camera {
   // The point of the scene at the top left corner.

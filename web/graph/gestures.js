@@ -1,4 +1,5 @@
 // Mouse, trackpad and touch, as pans, zooms and taps. Positions are from the element's corner.
+import { clamp } from '../ui/clamp.js';
 
 const DRAG_DISTANCE = 4;
 const LINE_HEIGHT = 32;
@@ -30,7 +31,7 @@ function watchWheel(element, handlers) {
     // A pinch on a trackpad arrives as small steps with Ctrl, and a wheel as large ones.
     if (event.ctrlKey || event.metaKey) {
       const { x, y } = positionIn(element, event);
-      handlers.zoom(Math.exp(-Math.max(-30, Math.min(30, dy)) / 100), x, y);
+      handlers.zoom(Math.exp(-clamp(dy, -30, 30) / 100), x, y);
     } else if (event.shiftKey && dx === 0) {
       handlers.pan(-dy, 0);
     } else {

@@ -1,6 +1,6 @@
 // The whole scene in a corner, with the part that is on the screen. A long scene is squeezed.
+import { clamp } from '../ui/clamp.js';
 import { h } from '../ui/dom.js';
-import { clamp } from './camera.js';
 import { positionIn } from './gestures.js';
 import { Raster } from './raster.js';
 /** @import { View } from '../app/view.js' */

@@ -1,6 +1,7 @@
 // A laid-out graph, as src/scene/wire.h describes it, with what is needed to find things in it.
 import { NONE } from '../data/records.js';
 import { readMessage } from '../data/wire.js';
+import { clamp } from '../ui/clamp.js';
 import { SpatialIndex } from './spatial.js';
 /** @import { Bounds } from './spatial.js' */
 
@@ -164,7 +165,7 @@ export class Scene {
       for (let step = edgeSteps[edge] + 1; step < edgeSteps[edge + 1]; step++) {
         const [x0, y0, x1, y1] = stepPoint.subarray(2 * step - 2, 2 * step + 2);
         const [dx, dy, px, py] = [x1 - x0, y1 - y0, x * unit - x0, y * unit - y0];
-        const along = Math.max(0, Math.min(1, (px * dx + py * dy) / (dx * dx + dy * dy || 1)));
+        const along = clamp((px * dx + py * dy) / (dx * dx + dy * dy || 1), 0, 1);
         const distance = Math.hypot(px - along * dx, py - along * dy);
         if (stepKind[step] !== STEP.MOVE && distance < least) {
           least = distance;

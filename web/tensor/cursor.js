@@ -1,7 +1,7 @@
 // Where in a tensor the user is: an index for every axis, and the two axes that are laid out.
+import { clamp } from '../ui/clamp.js';
 import { h } from '../ui/dom.js';
 import { grouped } from '../ui/format.js';
-import { clamp } from './numbers.js';
 /** @import { TensorData } from './data.js' */
 
 export class Cursor {

@@ -1,7 +1,7 @@
 // Exact values in a grid that scrolls through any number of them. Only those in sight are asked for.
+import { clamp } from '../ui/clamp.js';
 import { fill, h } from '../ui/dom.js';
 import { indexText } from './cursor.js';
-import { clamp } from './numbers.js';
 import { latestOnly, planeLabel } from './pane.js';
 /** @import { Pane, PaneContext } from './pane.js' */
 

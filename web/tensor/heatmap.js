@@ -1,8 +1,9 @@
 // Two axes of a tensor as a picture. Where there are more values than pixels, each pixel stands for
 // a block, and a click zooms in.
+import { clamp } from '../ui/clamp.js';
 import { fill, h } from '../ui/dom.js';
 import { grouped } from '../ui/format.js';
-import { brief, clamp } from './numbers.js';
+import { brief } from './numbers.js';
 import { Palette, pictureOf } from './palette.js';
 import { latestOnly, planeLabel } from './pane.js';
 /** @import { Pane, PaneContext } from './pane.js' */

@@ -1,10 +1,5 @@
 // Numbers for a glance. Exact values come from the server as text.
 
-/** @param {number} value @param {number} least @param {number} most */
-export function clamp(value, least, most) {
-  return Math.max(least, Math.min(most, value));
-}
-
 /** "0.0123", "1.5e-7", "255" @param {number} value @param {number} [digits] */
 export function brief(value, digits = 4) {
   const size = Math.abs(value);

@@ -1,7 +1,8 @@
 // Colours for values, and pictures made of them.
+import { clamp } from '../ui/clamp.js';
 import { h } from '../ui/dom.js';
 import { isDark } from '../ui/theme.js';
-import { brief, clamp } from './numbers.js';
+import { brief } from './numbers.js';
 
 // Zero is near the colour of the page, so that what is large stands out in either theme.
 const RAMPS = {

@@ -1,4 +1,5 @@
 // A list that holds elements only for the rows in sight, however many rows it has.
+import { clamp } from './clamp.js';
 import { h } from './dom.js';
 
 const ROW_HEIGHT = 26;
@@ -111,7 +112,7 @@ export class List {
     if (event.key in steps && this.count > 0 && !event.ctrlKey) {
       event.preventDefault();
       this.pick(
-        Math.max(0, Math.min(this.count - 1, this.current + steps[event.key])),
+        clamp(this.current + steps[event.key], 0, this.count - 1),
         event.key !== 'Enter',
       );
     }

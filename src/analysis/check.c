@@ -16,14 +16,18 @@ const char *finding_kind_name(FindingKind kind) {
     return names[kind];
 }
 
-static void check_warning(Checker *checker, const Warning *warning) {
+FindingKind finding_kind_of(const Warning *warning) {
     static const FindingKind kinds[] = {[NNL_NOTE] = FINDING_NOTE,
                                         [NNL_MISSING_DATA] = FINDING_MISSING_DATA,
                                         [NNL_DANGLING] = FINDING_DANGLING,
                                         [NNL_MISMATCH] = FINDING_MISMATCH,
                                         [NNL_RUNS_CODE] = FINDING_RUNS_CODE};
+    return kinds[warning->kind];
+}
+
+static void check_warning(Checker *checker, const Warning *warning) {
     vec_push(checker->arena, &checker->findings,
-             (Finding){kinds[warning->kind], warning->kind != NNL_NOTE, warning->message,
+             (Finding){finding_kind_of(warning), warning->kind != NNL_NOTE, warning->message,
                        warning->graph, warning->node, warning->tensor});
 }
 

@@ -31,6 +31,7 @@ typedef struct {
 typedef VEC(Finding) FindingVec;
 
 const char *finding_kind_name(FindingKind kind);
+FindingKind finding_kind_of(const Warning *warning);
 
 // `stats` has one item for each of the model's tensors.
 FindingVec check_model(Arena *arena, const Model *model, const Stats *stats);

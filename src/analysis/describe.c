@@ -1,5 +1,7 @@
 #include "analysis/describe.h"
 
+#include "analysis/check.h"
+
 // ---- Parts ----
 
 static void write_attributes(JsonWriter *json, const Attr *attributes) {
@@ -43,15 +45,9 @@ void describe_cost(JsonWriter *json, Cost cost) {
     }
 }
 
-const char *describe_role(nnl_role role) {
+static const char *role_name(nnl_role role) {
     static const char *const names[] = {"trainable", "frozen", "constant", "optimizer"};
     return names[role];
-}
-
-const char *describe_warning_kind(nnl_warning_kind kind) {
-    static const char *const names[] = {"note", "missing-data", "dangling", "mismatch",
-                                        "runs-code"};
-    return names[kind];
 }
 
 // ---- Objects ----
@@ -128,7 +124,7 @@ void describe_tensor(JsonWriter *json, const Tensor *tensor) {
     jsonw_text(json, "name", tensor->name);
     jsonw_text(json, "dtype", tensor->dtype->name);
     shape_write_json(json, "shape", tensor->shape);
-    jsonw_text(json, "role", describe_role(tensor->role));
+    jsonw_text(json, "role", role_name(tensor->role));
     jsonw_uint(json, "bytes", tensor_byte_size(tensor));
     if (tensor->scaled) {
         jsonw_double(json, "scale", tensor->scale);
@@ -140,7 +136,7 @@ void describe_tensor(JsonWriter *json, const Tensor *tensor) {
 }
 
 void describe_warning(JsonWriter *json, const Warning *warning) {
-    jsonw_text(json, "kind", describe_warning_kind(warning->kind));
+    jsonw_text(json, "kind", finding_kind_name(finding_kind_of(warning)));
     jsonw_text(json, "message", warning->message);
     write_optional_index(json, "graph", warning->graph);
     write_optional_index(json, "node", warning->node);

@@ -13,7 +13,3 @@ void describe_value(JsonWriter *json, const Value *value);
 void describe_tensor(JsonWriter *json, const Tensor *tensor);
 void describe_warning(JsonWriter *json, const Warning *warning);
 void describe_cost(JsonWriter *json, Cost cost);
-
-// "trainable", "missing-data" and the like.
-const char *describe_role(nnl_role role);
-const char *describe_warning_kind(nnl_warning_kind kind);

@@ -224,3 +224,7 @@ void *arena_grow(Arena *arena, void *items, size_t *capacity, size_t item_size) 
     *capacity = grown;
     return moved;
 }
+
+uint32_t *indexes_unset(Arena *arena, size_t count) {
+    return memset(NEW_ARRAY(arena, uint32_t, count), 0xFF, count * sizeof(uint32_t));
+}

@@ -31,6 +31,9 @@ void arena_release(void *items, size_t count, size_t item_size);
 #define NEW(arena, Type) ((Type *)arena_alloc(arena, 1, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
 
+// `count` times NNL_NONE.
+uint32_t *indexes_unset(Arena *arena, size_t count);
+
 // A growable array; zeroed is empty. Always push with the same arena. Pushing may move the items.
 #define VEC(Type)                                                                                  \
     struct {                                                                                       \

@@ -84,14 +84,10 @@ void jsonw_double(JsonWriter *json, const char *key, double value) {
     out_text(json->out, quote);
 }
 
-void jsonw_str(JsonWriter *json, const char *key, Str text) {
-    jsonw_key(json, key);
-    out_json_string(json->out, text);
-}
-
 void jsonw_text(JsonWriter *json, const char *key, const char *text) {
     if (text) {
-        jsonw_str(json, key, str(text));
+        jsonw_key(json, key);
+        out_json_string(json->out, str(text));
     } else {
         jsonw_null(json, key);
     }

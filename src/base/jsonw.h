@@ -24,7 +24,6 @@ void jsonw_indexes(JsonWriter *json, const char *key, const uint32_t *indexes, s
 void jsonw_double(JsonWriter *json, const char *key, double value);
 // NULL becomes null.
 void jsonw_text(JsonWriter *json, const char *key, const char *text);
-void jsonw_str(JsonWriter *json, const char *key, Str text);
 void jsonw_attr(JsonWriter *json, const char *key, const Attr *attr);
 
 // Writes the comma and the key; the caller then writes one value to `json->out`.

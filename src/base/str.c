@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/number.h"
+
 #define REPLACEMENT_CHARACTER 0xFFFD
 
 static bool is_digit(char character) {
@@ -125,13 +127,8 @@ static Str take_number(Str text, size_t *at) {
     return str_slice(text, begin, *at);
 }
 
-static int compare_sizes(size_t a, size_t b) {
-    return (a > b) - (a < b);
-}
-
 static int compare_by_length(Str a, Str b) {
-    return a.size != b.size || a.size == 0 ? compare_sizes(a.size, b.size)
-                                           : memcmp(a.data, b.data, a.size);
+    return a.size != b.size || a.size == 0 ? ORDER(a.size, b.size) : memcmp(a.data, b.data, a.size);
 }
 
 int str_compare_natural(Str a, Str b) {
@@ -140,12 +137,12 @@ int str_compare_natural(Str a, Str b) {
     while (i < a.size && j < b.size) {
         int order = is_digit(a.data[i]) && is_digit(b.data[j])
                         ? compare_by_length(take_number(a, &i), take_number(b, &j))
-                        : compare_sizes((uint8_t)a.data[i++], (uint8_t)b.data[j++]);
+                        : (uint8_t)a.data[i++] - (uint8_t)b.data[j++];
         if (order != 0) {
             return order;
         }
     }
-    int order = compare_sizes(a.size - i, b.size - j);
+    int order = ORDER(a.size - i, b.size - j);
     return order != 0 ? order : compare_by_length(a, b); // "01" is not "1"
 }
 

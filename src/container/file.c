@@ -1,3 +1,5 @@
+#include <ctype.h>
+
 #include "container/compressed.h"
 #include "container/folder.h"
 #include "container/placeholder.h"
@@ -128,7 +130,7 @@ File *file_companion(File *file, const char *extension, Error *error) {
         return companion;
     }
     for (char *letter = name + file_stem(file).size; *letter; letter++) {
-        *letter = *letter >= 'a' && *letter <= 'z' ? (char)(*letter - 'a' + 'A') : *letter;
+        *letter = (char)toupper((unsigned char)*letter);
     }
     return file_sibling(file, str(name), NULL);
 }

@@ -214,7 +214,7 @@ static const Attr *parse_by_members(Arena *arena, Str rest) {
     if (!is_sound || !str_is(str_trim(rest), "}")) {
         return NULL;
     }
-    Attr root = {.kind = NNL_MAP, .count = (uint32_t)members.count, .items = members.items};
+    Attr root = attr_map_of(&members);
     return arena_copy(arena, &root, 1, sizeof root);
 }
 

@@ -1,14 +1,17 @@
 #include "format/shards.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
+
+#include "base/number.h"
 
 #define MAX_SHARDS 99999
 
 // Takes a number from the end of the text.
 static Str take_digits(Str *text, uint32_t *number) {
     size_t start = text->size;
-    while (start > 0 && text->data[start - 1] >= '0' && text->data[start - 1] <= '9') {
+    while (start > 0 && isdigit((unsigned char)text->data[start - 1])) {
         start--;
     }
     Str digits = str_slice(*text, start, text->size);
@@ -45,9 +48,8 @@ Str shard_sibling(Arena *arena, const ShardName *name, uint32_t number) {
 static int compare_offsets(const void *left, const void *right) {
     const Extent *a = left;
     const Extent *b = right;
-    return a->offset != b->offset
-               ? (a->offset > b->offset) - (a->offset < b->offset)
-               : (a->tensor->index > b->tensor->index) - (a->tensor->index < b->tensor->index);
+    return a->offset != b->offset ? ORDER(a->offset, b->offset)
+                                  : ORDER(a->tensor->index, b->tensor->index);
 }
 
 // Nothing tells which of the two is right.

@@ -54,7 +54,3 @@ void keyed_sort(Keyed *items, size_t count) {
         }
     }
 }
-
-uint32_t *indexes_unset(Arena *arena, size_t count) {
-    return memset(NEW_ARRAY(arena, uint32_t, count), 0xFF, count * sizeof(uint32_t));
-}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/number.h"
 
 // Indexes by key: those of key k are members[start[k]] up to members[start[k + 1]].
 typedef struct {
@@ -31,14 +32,3 @@ typedef struct {
 
 // By `key`, then by `tie`. Fastest when they are nearly in order.
 void keyed_sort(Keyed *items, size_t count);
-
-static inline uint32_t min_u32(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
-static inline uint32_t max_u32(uint32_t a, uint32_t b) {
-    return a > b ? a : b;
-}
-
-// `count` times NNL_NONE.
-uint32_t *indexes_unset(Arena *arena, size_t count);

@@ -26,6 +26,11 @@ typedef struct {
 } Operator;
 
 typedef struct {
+    const Operator *items;
+    size_t count;
+} OperatorTable;
+
+typedef struct {
     Map by_type;
 } OperatorIndex;
 

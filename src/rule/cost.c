@@ -11,17 +11,13 @@ static int64_t count_without(Shape shape, int skipped_axis) {
     return count;
 }
 
-int64_t batch_count(Shape shape) {
-    return count_without(shape, -1);
-}
-
 int64_t macs_per_position(Shape shape, int64_t feature_axis, int64_t weights) {
     int axis = axis_index(feature_axis, shape.rank);
     return axis < 0 ? NNL_UNKNOWN : size_multiply(count_without(shape, axis), weights);
 }
 
 int64_t macs_per_element(Shape output, int64_t terms) {
-    return size_multiply(batch_count(output), terms);
+    return size_multiply(count_without(output, -1), terms);
 }
 
 int64_t macs_attention(Shape query, Shape key, Shape value) {

@@ -134,3 +134,8 @@ Product product_einsum(Arena *arena, Str equation, const Shape *operands, size_t
                             : count == 2 ? macs_per_element(shape, terms)
                                          : NNL_UNKNOWN};
 }
+
+void output_set_product(NodeDraft *node, const DType *dtype, Product product) {
+    output_set(node, 0, dtype, product.shape);
+    node->macs = product.macs;
+}

@@ -103,6 +103,11 @@ Shape shape_with_dim(Arena *arena, Shape shape, int64_t axis, Dim dim) {
     return shape_splice(arena, shape, at, at + 1, &dim, 1);
 }
 
+Shape shape_insert(Arena *arena, Shape shape, int64_t axis, Dim dim) {
+    int at = axis_index(axis, shape.rank + 1);
+    return shape_splice(arena, shape, at, at, &dim, 1);
+}
+
 Shape shape_flatten(Arena *arena, Shape shape, int begin, int end) {
     if (begin < 0 || end < begin || end > shape.rank) {
         return SHAPE_UNKNOWN;
@@ -210,8 +215,7 @@ Shape shape_concat(Arena *arena, const Shape *inputs, size_t count, int64_t axis
 
 Shape shape_stack(Arena *arena, const Shape *inputs, size_t count, int64_t axis) {
     Shape common = shape_in_common(arena, inputs, count, NULL);
-    int at = axis_index(axis, common.rank + 1);
-    return shape_splice(arena, common, at, at, &(Dim){(int64_t)count, NULL}, 1);
+    return shape_insert(arena, common, axis, dim_of((int64_t)count));
 }
 
 Shape shape_reduce(Arena *arena, Shape input, const int64_t *axes, int count, bool keep_dims) {

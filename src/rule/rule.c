@@ -106,6 +106,20 @@ void infer_graph(GraphDraft *graph) {
 
 const char negative_item[] = "negative";
 
+bool node_per_axis(const NodeDraft *node, const char *name, int rank, int64_t *out) {
+    const Attr *list = node_attr(node, name);
+    return !list || attr_is(list, NNL_NULL) || (attr_is(list, NNL_LIST) && list->count == 0) ||
+           attr_as_ints(list, out, rank) == rank;
+}
+
+size_t input_index(const NodeDraft *node, const char *name) {
+    size_t i = 0;
+    while (i < node->inputs.count && strcmp(node->inputs.items[i].name, name) != 0) {
+        i++;
+    }
+    return i;
+}
+
 ValueDraft *input_value(const NodeDraft *node, size_t index) {
     return index < node->inputs.count ? node->inputs.items[index].value : NULL;
 }
@@ -185,6 +199,10 @@ void output_set(NodeDraft *node, size_t index, const DType *dtype, Shape shape) 
     }
 }
 
+void output_set_shape(NodeDraft *node, Shape shape) {
+    output_set(node, 0, input_dtype(node, 0), shape);
+}
+
 // ---- Plain rules ----
 
 void rule_same(NodeDraft *node) {
@@ -224,6 +242,9 @@ void rule_select(NodeDraft *node) {
 void rule_matmul(NodeDraft *node) {
     Product product =
         product_matmul(node_arena(node), input_shape(node, 0), input_shape(node, 1), false, false);
-    output_set(node, 0, common_dtype(node, 0), product.shape);
-    node->macs = product.macs;
+    output_set_product(node, common_dtype(node, 0), product);
+}
+
+void rule_unknown_cost(NodeDraft *node) {
+    node->macs = NNL_UNKNOWN;
 }

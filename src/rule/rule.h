@@ -31,6 +31,25 @@ static inline const Attr *node_attr(const NodeDraft *node, const char *name) {
     return attr_get(&node->attributes, name);
 }
 
+static inline int64_t node_int(const NodeDraft *node, const char *name, int64_t fallback) {
+    return attr_as_int(node_attr(node, name), fallback);
+}
+
+static inline bool node_flag(const NodeDraft *node, const char *name, bool fallback) {
+    return attr_as_bool(node_attr(node, name), fallback);
+}
+
+// Empty if the attribute is absent, or no string.
+static inline Str node_text(const NodeDraft *node, const char *name) {
+    return str(attr_as_string(node_attr(node, name), ""));
+}
+
+// One number for each of `rank` axes; an absent or empty list leaves `out` as it is. False if the
+// attribute is anything else.
+bool node_per_axis(const NodeDraft *node, const char *name, int rank, int64_t *out);
+
+// The position of the first input of this name; past the last input if there is none.
+size_t input_index(const NodeDraft *node, const char *name);
 // By position. NULL, or unknown, if the operand is missing.
 ValueDraft *input_value(const NodeDraft *node, size_t index);
 ValueDraft *output_value(const NodeDraft *node, size_t index);
@@ -62,6 +81,8 @@ static inline bool item_is_known(Dim item) {
 
 // Fills in what is unknown about an output, if there is one. What the file records stays.
 void output_set(NodeDraft *node, size_t index, const DType *dtype, Shape shape);
+// The same for the first output, with the first input's type.
+void output_set_shape(NodeDraft *node, Shape shape);
 
 // ---- Plain rules ----
 
@@ -70,6 +91,7 @@ void rule_broadcast(NodeDraft *node); // element-wise over all inputs, as NumPy 
 void rule_compare(NodeDraft *node);   // the same, giving bool
 void rule_select(NodeDraft *node);    // the same for (condition, a, b), giving a's type
 void rule_matmul(NodeDraft *node);    // NumPy's matmul of the first two inputs, with its cost
+void rule_unknown_cost(NodeDraft *node);
 
 // ---- Windows: convolution and pooling (window.c) ----
 
@@ -97,8 +119,8 @@ Shape shape_global_pool(Arena *arena, Shape input, bool channels_last, bool keep
 
 // ---- Cost (cost.c). Each gives NNL_UNKNOWN if a size that it needs is unknown ----
 
-// The number of elements, with an unknown first axis taken as a batch of 1.
-int64_t batch_count(Shape shape);
+// An unknown first axis is taken as a batch of 1.
+//
 // Every one of `weights` is used once at each position of `shape` apart from `feature_axis`. That
 // is a dense layer or a convolution by its output, a transposed convolution by its input, and a
 // recurrent layer by its input sequence.
@@ -118,6 +140,8 @@ typedef struct {
 Product product_matmul(Arena *arena, Shape a, Shape b, bool transpose_a, bool transpose_b);
 // NumPy's einsum, with "..." and an implicit output. The cost is that of two operands.
 Product product_einsum(Arena *arena, Str equation, const Shape *operands, size_t count);
+// Sets the first output and the cost.
+void output_set_product(NodeDraft *node, const DType *dtype, Product product);
 
 // ---- Rearranging (rearrange.c) ----
 
@@ -138,6 +162,8 @@ Shape shape_broadcast(Arena *arena, Shape a, Shape b);
 // With the axes [begin, end) replaced by `count` others.
 Shape shape_splice(Arena *arena, Shape shape, int begin, int end, const Dim *dims, int count);
 Shape shape_with_dim(Arena *arena, Shape shape, int64_t axis, Dim dim);
+// With one more axis, which is at `axis` of the result.
+Shape shape_insert(Arena *arena, Shape shape, int64_t axis, Dim dim);
 // With the axes [begin, end) multiplied into one.
 Shape shape_flatten(Arena *arena, Shape shape, int begin, int end);
 // One -1 in `target` takes what is left. With `zero_copies`, a 0 keeps the input's size there.

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/number.h"
 #include "scene/stage.h"
 
 #define CORNER_RADIUS 8
@@ -57,7 +58,7 @@ static int compare_edges(const void *left, const void *right) {
     const Edge *b = right;
     double shared;
     int order = compare_paths(&a->path, &b->path, &shared);
-    return order ? order : (a->to > b->to) - (a->to < b->to);
+    return order ? order : ORDER(a->to, b->to);
 }
 
 static void add_step(Stage *stage, Step step, Point point) {

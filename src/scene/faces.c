@@ -1,4 +1,5 @@
 // What the boxes of a graph say.
+#include <ctype.h>
 #include <math.h>
 
 #include "scene/stage.h"
@@ -167,8 +168,8 @@ static void put_scope_title(Out *out, const Outline *outline, uint32_t index) {
     while (around != NNL_NONE && outline->items[around].kind == ITEM_RANGE) {
         around = outline->items[around].parent;
     }
-    if (around != NNL_NONE && outline->items[around].kind == ITEM_SCOPE && *item->label >= '0' &&
-        *item->label <= '9') {
+    if (around != NNL_NONE && outline->items[around].kind == ITEM_SCOPE &&
+        isdigit((unsigned char)*item->label)) {
         text_put(out,
                  str_after_last(str_after_last(str(outline->items[around].label), '/'), '.').data);
         out_char(out, '.');

@@ -97,12 +97,6 @@ bool *outline_overview(Arena *arena, const Outline *outline) {
     return overview.open;
 }
 
-void outline_reveal(const Outline *outline, bool *open, uint32_t item) {
-    for (uint32_t i = outline->items[item].parent; i != NNL_NONE; i = outline->items[i].parent) {
-        open[i] = true;
-    }
-}
-
 // A path's separators need not be those of the names, so dots and slashes match each other.
 static void put_with_slashes(Out *out, const char *text) {
     for (; *text && out->size < LIMIT_PATH; text++) {

@@ -56,6 +56,3 @@ const char *outline_path(Arena *arena, const Outline *outline, uint32_t item);
 // Which items are open is a plain array, one bool an item, that the caller owns and may change.
 // This is the one to start with: a small graph flat, a large one as an overview.
 bool *outline_overview(Arena *arena, const Outline *outline);
-
-// Opens everything around the item.
-void outline_reveal(const Outline *outline, bool *open, uint32_t item);

@@ -1,8 +1,10 @@
 #include "scene/plan.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/number.h"
 #include "layout/sort.h"
 #include "scene/scopes.h"
 
@@ -35,7 +37,7 @@ static int compare_members(const void *left, const void *right) {
     if (a->position != b->position) {
         return a->position < b->position ? -1 : 1;
     }
-    return (a->scope > b->scope) - (a->scope < b->scope);
+    return ORDER(a->scope, b->scope);
 }
 
 static void list_members(Planner *planner) {
@@ -152,7 +154,7 @@ static Str end_label(const Planner *planner, const Member *end, const Member *ot
     size_t shared = shared_start(label, member_label(planner, other));
     int numbered = 0;
     for (size_t at = 1; at < label.size; at++) {
-        if (label.data[at] == '_' && label.data[at - 1] >= '0' && label.data[at - 1] <= '9' &&
+        if (label.data[at] == '_' && isdigit((unsigned char)label.data[at - 1]) &&
             ++numbered >= 2 && at > shared) {
             return str_slice(label, 0, at);
         }

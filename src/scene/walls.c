@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/number.h"
+
 #define LANE_WIDTH 2
 
 static uint64_t lane_at(double across) {
@@ -19,7 +21,7 @@ static int compare_walls(const void *left, const void *right) {
     if (a->lane != b->lane) {
         return a->lane < b->lane ? -1 : 1;
     }
-    return (a->start > b->start) - (a->start < b->start);
+    return ORDER(a->start, b->start);
 }
 
 // Sorts the walls, and joins those that overlap in one lane.

@@ -77,10 +77,10 @@ static void enclose(PageReplies *replies, const char *name, JsonWriter *draft) {
 // The page cannot lay out, so it gets a second scene to unfold to. NULL if nothing is folded.
 static const Scene *expanded(Arena *arena, const Outline *outline, const bool *open,
                              const SceneOptions *options) {
-    bool *all = NEW_ARRAY(arena, bool, outline->item_count);
+    const bool *all = scene_opening(arena, outline, &(SceneOptions){.expand = true});
     bool differs = false;
     for (uint32_t item = 0; item < outline->item_count; item++) {
-        all[item] = outline_folds(outline, item);
+
         differs |= all[item] && !open[item];
     }
     return differs ? scene_build(arena, outline, all, options) : NULL;

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/number.h"
+
 static bool check_range(const Blob *blob, uint64_t offset, size_t size, Error *error) {
     return (offset <= blob->size && size <= blob->size - offset) ||
            fail(error, "%zu bytes at %" PRIu64 " are past the end of the data", size, offset);
@@ -56,7 +58,7 @@ static bool read_joined(const Blob *blob, uint64_t offset, size_t size, void *ou
     for (size_t i = part_at(joined, offset), done = 0; done < size; i++) {
         uint64_t within = offset + done - joined->starts[i];
         uint64_t left = joined->parts[i].size - within;
-        size_t step = left < size - done ? left : size - done;
+        size_t step = min_u64(left, size - done);
         if (!blob_read(&joined->parts[i], within, step, (char *)out + done, error)) {
             return false;
         }
@@ -69,7 +71,7 @@ Blob blob_slice(Arena *arena, Blob whole, uint64_t offset, uint64_t size) {
     if (offset >= whole.size) {
         return blob_of(STR(""));
     }
-    size = size < whole.size - offset ? size : whole.size - offset;
+    size = min_u64(size, whole.size - offset);
     if (whole.data) {
         return (Blob){.size = size, .data = whole.data + offset};
     }

@@ -1,13 +1,10 @@
 // The blobs that turn another layout into the canonical one.
 #include <stdlib.h>
 
+#include "base/number.h"
 #include "tensor/blob.h"
 
 #define STEP_BYTES 16384
-
-static size_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
 
 // ---- Unit by unit ----
 
@@ -27,14 +24,14 @@ static bool read_converted(const Blob *blob, uint64_t offset, size_t size, void 
     for (size_t done = 0; done < size;) {
         uint64_t first = (offset + done) / c->to_unit;
         size_t skip = (offset + done) % c->to_unit;
-        size_t units = smaller(most, (skip + size - done + c->to_unit - 1) / c->to_unit);
+        size_t units = min_u64(most, (skip + size - done + c->to_unit - 1) / c->to_unit);
         const uint8_t *source =
             blob_view(&c->source, first * c->from_unit, units * c->from_unit, from, error);
         if (!source) {
             return false;
         }
         c->convert(c->context, source, to, units);
-        size_t step = smaller(units * c->to_unit - skip, size - done);
+        size_t step = min_u64(units * c->to_unit - skip, size - done);
         memcpy((char *)out + done, to + skip, step);
         done += step;
     }
@@ -120,7 +117,7 @@ static bool read_column_major(const Blob *blob, uint64_t offset, size_t size, vo
         uint64_t from = column_major_offset(c, position);
         uint64_t row_end = position - position % row_length + row_length;
         for (; position < row_end && done < size; position++, from += stride, skip = 0) {
-            size_t step = smaller(c->width - skip, size - done);
+            size_t step = min_u64(c->width - skip, size - done);
             if (!blob_read(&c->source, from + skip, step, (char *)out + done, error)) {
                 return false;
             }
@@ -169,7 +166,7 @@ static bool read_sparse(const Blob *blob, uint64_t offset, size_t size, void *ou
          e++) {
         uint64_t start = e->position * s->width;
         uint64_t begin = start > offset ? start : offset;
-        uint64_t end = smaller(start + s->width, offset + size);
+        uint64_t end = min_u64(start + s->width, offset + size);
         if (!blob_read(&s->values, e->index * s->width + begin - start, end - begin,
                        (char *)out + (begin - offset), error)) {
             return false;
@@ -181,7 +178,7 @@ static bool read_sparse(const Blob *blob, uint64_t offset, size_t size, void *ou
 static int by_position(const void *a, const void *b) {
     uint64_t x = ((const SparseEntry *)a)->position;
     uint64_t y = ((const SparseEntry *)b)->position;
-    return (x > y) - (x < y);
+    return ORDER(x, y);
 }
 
 Blob blob_from_sparse(Arena *arena, Blob values, size_t width, SparseEntry *entries,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/number.h"
 #include "tensor/sweep.h"
 
 #define BYTES_AT_ONCE 65536
@@ -194,7 +195,7 @@ static Comparison compare_strings(const Tensor *a, const Tensor *b) {
 
 static bool same_bytes(const Blob *a, const Blob *b, char *scratch) {
     for (uint64_t at = 0; at < a->size; at += BYTES_AT_ONCE) {
-        size_t size = a->size - at < BYTES_AT_ONCE ? a->size - at : BYTES_AT_ONCE;
+        size_t size = min_u64(a->size - at, BYTES_AT_ONCE);
         Error error;
         const void *x = blob_view(a, at, size, scratch, &error);
         const void *y = blob_view(b, at, size, scratch + BYTES_AT_ONCE, &error);

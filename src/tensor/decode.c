@@ -2,11 +2,12 @@
 
 #include <inttypes.h>
 
+#include "base/number.h"
 #include "tensor/unpack.h"
 
 #define READ_AHEAD ((size_t)1 << 20)
 #define WIDEST_ELEMENT 16
-#define STEP 1024 // elements, for buffers on the stack
+#define STEP 1024 // elements, for buffers on the stack; a multiple of every type's block
 
 struct Decoder {
     const Storage *source; // what `ahead` holds a part of
@@ -46,7 +47,7 @@ static void to_doubles(const Tensor *tensor, const uint8_t *bytes, size_t blocks
     if (narrow) {
         _Alignas(64) float floats[STEP];
         for (size_t done = 0, most = STEP / dtype->block_elements; done < blocks; done += most) {
-            size_t step = blocks - done < most ? blocks - done : most;
+            size_t step = min_u64(blocks - done, most);
             narrow(bytes + done * dtype->block_bytes, step, floats);
             unpack_widen(floats, step * dtype->block_elements, out + done * dtype->block_elements);
         }
@@ -86,7 +87,7 @@ const uint8_t *decoder_bytes(Decoder *decoder, const Tensor *tensor, uint64_t fi
     uint64_t end = offset + blocks_for(dtype, count) * dtype->block_bytes;
     if (decoder->source != tensor->storage || offset < decoder->ahead_offset ||
         end > decoder->ahead_offset + decoder->ahead_size) {
-        uint64_t size = blob->size - offset < READ_AHEAD ? blob->size - offset : READ_AHEAD;
+        uint64_t size = min_u64(blob->size - offset, READ_AHEAD);
         decoder->source = NULL;
         if (!blob_read(blob, offset, size, decoder->ahead, error)) {
             return NULL;
@@ -133,7 +134,7 @@ static bool decode_range(void *context, Error *error) {
     for (size_t done = 0; done < range->count;) {
         uint64_t position = range->first + done;
         size_t skip = position % dtype->block_elements;
-        size_t step = range->count - done < STEP - skip ? range->count - done : STEP - skip;
+        size_t step = min_u64(range->count - done, STEP - skip);
         size_t blocks = blocks_for(dtype, skip + step);
         const uint8_t *bytes = blob_view(&range->tensor->storage->blob,
                                          position / dtype->block_elements * dtype->block_bytes,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/number.h"
 #include "tensor/decode.h"
 
 #define HEAD_LENGTH 4
@@ -79,7 +80,7 @@ static void print_element(Out *out, const Tensor *tensor, const Element *element
 
 void element_write_texts(JsonWriter *json, const Tensor *tensor, uint64_t first, size_t count) {
     for (size_t done = 0; done < count; done += TEXT_STEP) {
-        size_t step = count - done < TEXT_STEP ? count - done : TEXT_STEP;
+        size_t step = min_u64(count - done, TEXT_STEP);
         Element elements[TEXT_STEP];
         bool are_numbers = read_elements(tensor, first + done, step, elements);
         for (size_t i = 0; i < step; i++) {

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/map.h"
+#include "base/number.h"
 #include "tensor/decode.h"
 
 #define STEP_BYTES ((size_t)1 << 20)
@@ -56,7 +57,7 @@ ExportSink export_sink_to(Arena *arena, Out *out, Progress *progress) {
 
 bool export_pour(const ExportSink *sink, const Export *item, Blob blob, Error *error) {
     for (uint64_t done = 0; done < blob.size; done += STEP_BYTES) {
-        size_t step = blob.size - done < STEP_BYTES ? blob.size - done : STEP_BYTES;
+        size_t step = min_u64(blob.size - done, STEP_BYTES);
         const char *bytes = blob_view(&blob, done, step, sink->scratch, error);
         if (!bytes) {
             return fail(error, "tensor '%s': %s", item->tensor->name, error->message);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/number.h"
 #include "tensor/element.h"
 #include "tensor/moments.h"
 #include "tensor/sweep.h"
@@ -23,17 +24,13 @@ static uint64_t order_flip(const Tensor *tensor) {
     return tensor->dtype == DTYPE(INT64) ? SIGN_BIT : 0;
 }
 
-static uint64_t larger(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
 SIMD_INLINE void extremes_loop(const uint8_t *bytes, size_t count, uint64_t flip, Partial *out) {
     uint64_t below_top = out->below_top, highest = out->highest;
     for (size_t i = 0; i < count; i++) {
         uint64_t bits;
         memcpy(&bits, bytes + i * sizeof bits, sizeof bits);
-        below_top = larger(below_top, ~(bits ^ flip));
-        highest = larger(highest, bits ^ flip);
+        below_top = max_u64(below_top, ~(bits ^ flip));
+        highest = max_u64(highest, bits ^ flip);
     }
     out->below_top = below_top;
     out->highest = highest;
@@ -110,8 +107,8 @@ Stats *stats_compute(Arena *arena, const Tensor *const *tensors, size_t count, P
         Partial total = {0};
         for (; next < sweep.piece_count && sweep.pieces[next].item == item; next++) {
             moments_merge(&total.moments, &job.partials[next].moments);
-            total.below_top = larger(total.below_top, job.partials[next].below_top);
-            total.highest = larger(total.highest, job.partials[next].highest);
+            total.below_top = max_u64(total.below_top, job.partials[next].below_top);
+            total.highest = max_u64(total.highest, job.partials[next].highest);
         }
         const char *failure = sweep.failures[item];
         stats[item] = failure

@@ -4,9 +4,6 @@
 #include "tensor/dtype.h"
 #include "tensor/simd.h"
 
-// No type has more elements in a block, and each type's number is a power of two.
-#define UNPACK_MAX_BLOCK 256
-
 typedef void (*UnpackFloats)(const uint8_t *restrict from, size_t blocks, float *restrict to);
 typedef void (*UnpackDoubles)(const uint8_t *restrict from, size_t blocks, double *restrict to);
 

@@ -1,5 +1,6 @@
 #include "tensor/widen.h"
 
+#include "base/number.h"
 #include "tensor/decode.h"
 
 #define STEP 1024
@@ -46,7 +47,7 @@ static bool read_widened(const Blob *blob, uint64_t offset, size_t size, void *o
     Buffer decoded, narrowed;
     for (size_t done = 0; done < size;) {
         size_t skip = (offset + done) % width;
-        size_t step = size - done < STEP * width - skip ? size - done : STEP * width - skip;
+        size_t step = min_u64(size - done, STEP * width - skip);
         size_t count = (skip + step + width - 1) / width;
         if (!nnl_decode(widened->tensor, (offset + done) / width, count, decoded.doubles, error)) {
             return false;

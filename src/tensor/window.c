@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/number.h"
 #include "tensor/element.h"
 
 #define CACHE_BYTES 16384
@@ -9,10 +10,6 @@
 // How many elements one reduction reads: in runs, or one by one.
 #define MOST_IN_RUNS ((uint64_t)1 << 24)
 #define MOST_SCATTERED ((uint64_t)1 << 20)
-
-static uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
 
 // ---- Many small reads, from a blob for which each is costly ----
 
@@ -30,7 +27,7 @@ static bool read_cached(const Blob *blob, uint64_t offset, size_t size, void *ou
         return blob_read(cached->source, offset, size, out, error);
     }
     if (offset < cached->offset || offset + size > cached->offset + cached->size) {
-        size_t wanted = smaller(CACHE_BYTES, blob->size - offset);
+        size_t wanted = min_u64(CACHE_BYTES, blob->size - offset);
         cached->size = 0;
         if (!blob_read(cached->source, offset, wanted, cached->bytes, error)) {
             return false;
@@ -119,7 +116,7 @@ Blocks window_blocks(const Window *window, uint64_t block_rows, uint64_t block_c
     }
     // Along rows first, because that touches the fewest pages.
     for (int axis = 1; axis >= 0; axis--) {
-        blocks.sample[axis] = smaller(blocks.block[axis], allowed > 0 ? allowed : 1);
+        blocks.sample[axis] = min_u64(blocks.block[axis], allowed > 0 ? allowed : 1);
         allowed /= blocks.sample[axis];
     }
     return blocks;
@@ -129,7 +126,7 @@ static bool add_squares(const Tensor *tensor, uint64_t first, uint64_t count, ui
                         long double *sum, Error *error) {
     double values[STEP];
     for (uint64_t done = 0, step; done < count; done += step) {
-        step = stride == 1 ? smaller(STEP, count - done) : 1;
+        step = stride == 1 ? min_u64(STEP, count - done) : 1;
         if (!nnl_decode(tensor, first + done * stride, step, values, error)) {
             return false;
         }
@@ -148,7 +145,7 @@ static bool add_squares(const Tensor *tensor, uint64_t first, uint64_t count, ui
 }
 
 static uint64_t sampled(const Window *window, const Blocks *blocks, int axis, size_t block) {
-    return smaller(blocks->sample[axis], window->sizes[axis] - block * blocks->block[axis]);
+    return min_u64(blocks->sample[axis], window->sizes[axis] - block * blocks->block[axis]);
 }
 
 bool window_reduce(Arena *arena, const Tensor *tensor, const Window *window, const Blocks *blocks,

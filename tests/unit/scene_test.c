@@ -150,7 +150,7 @@ TEST(colours_follow_amounts_and_tints) {
     SceneOptions tinted = {.tint = tint_second_layer};
     assert_int_equal(face_at(arena, scene_build(arena, outline, open, &tinted), "layers")->color,
                      hue_color(HUE_TINT + TINT_CHANGED, SHADE_LINE));
-    outline_reveal(outline, open, item_at(arena, outline, "layers/1"));
+    open[item_at(arena, outline, "layers")] = true;
     assert_int_equal(face_at(arena, scene_build(arena, outline, open, &tinted), "layers/1")->color,
                      hue_color(HUE_TINT + TINT_ADDED, SHADE_LINE));
 }

@@ -14,10 +14,6 @@ typedef struct {
     bool *tensor_is_gone;
 } Merger;
 
-static uint32_t *new_nones(Arena *arena, size_t count) {
-    return memset(NEW_ARRAY(arena, uint32_t, count), 0xFF, count * sizeof(uint32_t));
-}
-
 static uint32_t take_tensor(Merger *merger, uint32_t tensor) {
     if (tensor != NNL_NONE && merger->tensor_places[tensor] == NNL_NONE) {
         merger->tensor_places[tensor] = (uint32_t)merger->tensors.count;
@@ -122,7 +118,7 @@ static void graft(Merger *merger, uint32_t place, uint32_t old_index, const Grap
     Grafting grafting = {merger, old, .node_places = NEW_ARRAY(arena, uint32_t, old->node_count)};
     grafting.value_places =
         pair ? arena_copy(arena, pair->values, old->value_count, sizeof(uint32_t))
-             : new_nones(arena, old->value_count);
+             : indexes_unset(arena, old->value_count);
     uint8_t *fates = NEW_ARRAY(arena, uint8_t, (size_t)graph.node_count + old->node_count);
     for (uint32_t v = 0; v < graph.value_count; v++) {
         vec_push(arena, &grafting.values, graph.values[v]);
@@ -245,7 +241,7 @@ const Merged *diff_merge(Arena *arena, const Diff *diff) {
     const Model *before = diff->model[BEFORE], *after = diff->model[AFTER];
     Merger merger = {arena,
                      before,
-                     .tensor_places = new_nones(arena, before->tensor_count),
+                     .tensor_places = indexes_unset(arena, before->tensor_count),
                      .first_lone = after->graph_count,
                      .node_places = NEW_ARRAY(arena, Place *, before->graph_count),
                      .tensor_is_gone = NEW_ARRAY(arena, bool, before->tensor_count)};

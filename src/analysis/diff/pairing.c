@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "base/number.h"
 
 Pairing pairing_new(Arena *arena, uint32_t first_count, uint32_t second_count) {
     Pairing pairing = {arena, {first_count, second_count}};
     for (int side = 0; side < 2; side++) {
-        pairing.partner[side] = NEW_ARRAY(arena, uint32_t, pairing.count[side]);
-        memset(pairing.partner[side], 0xFF, pairing.count[side] * sizeof(uint32_t));
+        pairing.partner[side] = indexes_unset(arena, pairing.count[side]);
     }
     return pairing;
 }
@@ -28,9 +28,9 @@ typedef struct {
 
 static int compare_keyed(const void *first, const void *second) {
     const Keyed *a = first, *b = second;
-    return a->key != b->key     ? (a->key < b->key ? -1 : 1)
-           : a->side != b->side ? (a->side < b->side ? -1 : 1)
-                                : (a->item > b->item) - (a->item < b->item);
+    return a->key != b->key     ? ORDER(a->key, b->key)
+           : a->side != b->side ? ORDER(a->side, b->side)
+                                : ORDER(a->item, b->item);
 }
 
 static void join_equal_keys(Pairing *pairing, PairRule rule, const Keyed *all, size_t count) {

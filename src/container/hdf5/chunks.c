@@ -2,6 +2,7 @@
 #include "container/hdf5/chunks.h"
 
 #include "base/limits.h"
+#include "base/number.h"
 #include "container/hdf5/boxes.h"
 #include "container/hdf5/child.h"
 
@@ -17,10 +18,6 @@ typedef struct {
     Str fill, places;
     CacheSlot *slots;
 } Grid;
-
-static uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
 
 static uint64_t chunks_along(const Grid *grid, int axis) {
     return (grid->array.sizes[axis] - 1) / grid->chunk_sizes[axis] + 1;
@@ -57,7 +54,7 @@ static bool decode_in_child(const void *context, uint64_t index, char *out, Erro
     const StoredArray *array = &grid->array;
     uint64_t first = index * grid->chunk_sizes[0];
     DecodeJob range = {array->image, array->address, first,
-                       smaller(grid->chunk_sizes[0], array->count - first)};
+                       min_u64(grid->chunk_sizes[0], array->count - first)};
     size_t size = range.count * array->item_size;
     Delegation run = {arena_new(NULL),
                       {child_decode, &range, LIMIT_HDF5_MEMORY, size, LIMIT_HDF5_SECONDS}};
@@ -93,7 +90,7 @@ static void copy_overlap(const Grid *grid, uint64_t index, const char *bytes, co
         uint64_t side = grid->chunk_sizes[axis];
         uint64_t corner = index % chunks_along(grid, axis) * side;
         uint64_t begin = corner > box->start[axis] ? corner : box->start[axis];
-        uint64_t length = smaller(corner + side, box->start[axis] + box->size[axis]) - begin;
+        uint64_t length = min_u64(corner + side, box->start[axis] + box->size[axis]) - begin;
         index /= chunks_along(grid, axis);
         from += (begin - corner) * from_step;
         to += (begin - box->start[axis]) * to_step;
@@ -209,7 +206,7 @@ static bool read_grid(const Blob *blob, uint64_t offset, size_t size, void *out,
         size_t skip = (offset + done) % width;
         char element[CHUNKED_MAX_ITEM];
         bool is_whole = skip == 0 && size - done >= width;
-        step = is_whole ? (size - done) / width * width : smaller(width - skip, size - done);
+        step = is_whole ? (size - done) / width * width : min_u64(width - skip, size - done);
         if (!read_elements(grid, first, is_whole ? step / width : 1,
                            is_whole ? (char *)out + done : element, error)) {
             return false;
@@ -232,7 +229,7 @@ static Blob blob_of_grid(Grid *grid) {
 static size_t working_set(const Grid *grid) {
     int axis = 0;
     while (axis < grid->array.rank &&
-           smaller(grid->chunk_sizes[axis], grid->array.sizes[axis]) == 1) {
+           min_u64(grid->chunk_sizes[axis], grid->array.sizes[axis]) == 1) {
         axis++;
     }
     int64_t bytes = (int64_t)grid->chunk_bytes;
@@ -304,7 +301,7 @@ const char *chunked_blob(Arena *arena, const StoredArray *array, const Chunking 
 Blob indirect_blob(Arena *arena, const StoredArray *array) {
     uint64_t *sizes = NEW_ARRAY(arena, uint64_t, 2);
     sizes[0] = array->count;
-    sizes[1] = smaller(array->count, INDIRECT_PIECE_BYTES / array->item_size);
+    sizes[1] = min_u64(array->count, INDIRECT_PIECE_BYTES / array->item_size);
     Grid *grid = NEW(arena, Grid);
     *grid = (Grid){*array, &sizes[1], sizes[1] * array->item_size, sizes[1] * array->item_size};
     grid->array.rank = 1;

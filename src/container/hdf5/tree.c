@@ -1,6 +1,7 @@
 // HDF5's links form any graph. This makes a tree of it, with each object under its first link.
 #include <stdlib.h>
 
+#include "base/number.h"
 #include "container/hdf5/index.h"
 
 #define MAX_LINK_HOPS 16
@@ -26,7 +27,7 @@ typedef struct {
 static int compare_links(const void *left, const void *right) {
     const IndexLink *a = left;
     const IndexLink *b = right;
-    return a->order != b->order ? (a->order > b->order) - (a->order < b->order)
+    return a->order != b->order ? ORDER(a->order, b->order)
                                 : str_compare_natural(str(a->name), str(b->name));
 }
 
@@ -172,7 +173,7 @@ static int compare_key(const void *key, const void *item) {
     Str a = *(const Str *)key;
     Str b = str((*(const Hdf5Node *const *)item)->name);
     int order = a.size > 0 ? memcmp(a.data, b.data, a.size < b.size ? a.size : b.size) : 0;
-    return order ? order : (a.size > b.size) - (a.size < b.size);
+    return order ? order : ORDER(a.size, b.size);
 }
 
 const Hdf5Node *hdf5_child(const Hdf5Node *group, Str name) {

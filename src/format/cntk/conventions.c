@@ -44,11 +44,11 @@ static const char *caption_of(const NodeDraft *node) {
                            str_starts(str(reduction), STR("Arg")) ? "" : "Reduce", reduction);
     }
     if (str_is(str(type), "Pooling")) {
-        int64_t kind = attr_as_int(node_attr(node, "poolKind"), 0) - 1;
-        kind = attr_as_int(node_attr(node, "poolingType"), kind);
+        int64_t kind = node_int(node, "poolKind", 0) - 1;
+        kind = node_int(node, "poolingType", kind);
         return kind == 0 ? "MaxPooling" : kind == 1 ? "AveragePooling" : NULL;
     }
-    if (str_is(str(type), "Convolution") && attr_as_bool(node_attr(node, "transpose"), false)) {
+    if (str_is(str(type), "Convolution") && node_flag(node, "transpose", false)) {
         return "ConvolutionTranspose";
     }
     return attr_as_string(node_attr(node, "customOp"), NULL);

@@ -13,14 +13,14 @@ static void precomputed(NodeDraft *node) {
 
 static void row_repeat(NodeDraft *node) {
     Shape input = input_shape(node, 0);
-    int64_t rows = size_multiply(shape_dim(input, 0).size,
-                                 attr_as_int(node_attr(node, "numRepeats"), NNL_UNKNOWN));
+    int64_t rows =
+        size_multiply(shape_dim(input, 0).size, node_int(node, "numRepeats", NNL_UNKNOWN));
     cntk_result(node, shape_with_dim(node_arena(node), input, 0, dim_of(rows)));
 }
 
 static void legacy_reshape(NodeDraft *node) {
     Shape image = cntk_shape(node_arena(node), node_attr(node, "imageShape"));
-    int64_t rows = attr_as_int(node_attr(node, "numRows"), NNL_UNKNOWN);
+    int64_t rows = node_int(node, "numRows", NNL_UNKNOWN);
     const ValueDraft *input = input_value(node, 0);
     if (image.rank > 0 && shape_count(image) > 0) {
         cntk_result(node, image);

@@ -20,14 +20,6 @@ void cntk_result(NodeDraft *node, Shape shape) {
     output_set(node, 0, result_dtype(node), shape);
 }
 
-size_t cntk_operand(const NodeDraft *node, const char *name) {
-    size_t i = 0;
-    while (i < node->inputs.count && strcmp(node->inputs.items[i].name, name) != 0) {
-        i++;
-    }
-    return i;
-}
-
 Shape cntk_padded(Arena *arena, Shape shape, int64_t rank) {
     if (shape.rank < 0 || rank > LIMIT_RANK) {
         return SHAPE_UNKNOWN;
@@ -88,7 +80,7 @@ static int summed_rank(Shape terms, Shape right) {
 // `left` is [terms..., outputs...] and the right operand [kept..., terms...].
 static void multiply(NodeDraft *node, Shape left) {
     Shape right = input_shape(node, 1), shape = SHAPE_UNKNOWN;
-    int64_t outputs = attr_as_int(node_attr(node, "outputRank"), 1);
+    int64_t outputs = node_int(node, "outputRank", 1);
     Shape terms = SHAPE_UNKNOWN;
     if (outputs >= 1 && outputs <= left.rank) {
         terms = (Shape){left.rank - (int)outputs, left.dims};
@@ -113,12 +105,12 @@ void cntk_transpose_times(NodeDraft *node) {
 void cntk_rnn_stack(NodeDraft *node) {
     const Attr *cell = node_attr(node, "recurrentOp");
     int64_t gates = attr_string_is(cell, "lstm") ? 4 : attr_string_is(cell, "gru") ? 3 : 1;
-    int64_t width = size_multiply(attr_as_int(node_attr(node, "hiddenSize"), NNL_UNKNOWN),
-                                  1 + attr_as_bool(node_attr(node, "bidirectional"), false));
-    int64_t layers = attr_as_int(node_attr(node, "numLayers"), NNL_UNKNOWN);
+    int64_t width = size_multiply(node_int(node, "hiddenSize", NNL_UNKNOWN),
+                                  1 + node_flag(node, "bidirectional", false));
+    int64_t layers = node_int(node, "numLayers", NNL_UNKNOWN);
     int64_t biases = size_multiply(size_multiply(width, layers), 2 * gates);
-    int64_t weights = shape_count(input_shape(node, cntk_operand(node, "weights")));
-    Shape input = input_shape(node, cntk_operand(node, "input"));
+    int64_t weights = shape_count(input_shape(node, input_index(node, "weights")));
+    Shape input = input_shape(node, input_index(node, "input"));
     cntk_result(node, shape_with_dim(node_arena(node), input, -1, dim_of(width)));
     node->macs =
         biases < 0 || weights < 0 ? NNL_UNKNOWN : macs_per_position(input, -1, weights - biases);
@@ -138,23 +130,22 @@ void cntk_reduce(NodeDraft *node) {
             axes[count++] = attr_as_int(axis, LIMIT_RANK);
         }
     }
-    bool keep = attr_as_bool(node_attr(node, "reductionKeepDimensions"), true);
+    bool keep = node_flag(node, "reductionKeepDimensions", true);
     cntk_result(
         node, shape_reduce(node_arena(node), input_shape(node, 0), all ? NULL : axes, count, keep));
 }
 
 void cntk_top_k(NodeDraft *node) {
     Shape shape = input_shape(node, 0);
-    Dim k = dim_of(attr_as_int(node_attr(node, "numItems"), NNL_UNKNOWN));
+    Dim k = dim_of(node_int(node, "numItems", NNL_UNKNOWN));
     shape = shape.rank == 0 ? shape : shape_with_dim(node_arena(node), shape, -1, k);
     cntk_result(node, shape);
     output_set(node, 1, result_dtype(node), shape);
 }
 
 void cntk_random_sample(NodeDraft *node) {
-    cntk_result(node,
-                SHAPE(node_arena(node), attr_as_int(node_attr(node, "numSamples"), NNL_UNKNOWN),
-                      shape_dim(input_shape(node, 0), -1).size));
+    cntk_result(node, SHAPE(node_arena(node), node_int(node, "numSamples", NNL_UNKNOWN),
+                            shape_dim(input_shape(node, 0), -1).size));
 }
 
 void cntk_negative_samples(NodeDraft *node) {

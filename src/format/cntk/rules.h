@@ -6,8 +6,6 @@
 
 // Sets the first output, with the type of the first operand that is no constant.
 void cntk_result(NodeDraft *node, Shape shape);
-// The position of an input, which the two versions may order differently.
-size_t cntk_operand(const NodeDraft *node, const char *name);
 // With axes of size 1 in front, up to `rank`.
 Shape cntk_padded(Arena *arena, Shape shape, int64_t rank);
 

@@ -47,8 +47,8 @@ void cntk_transpose(NodeDraft *node) {
         cntk_result(node, shape_transpose(arena, input, order, count));
         return;
     }
-    int64_t a = attr_as_int(node_attr(node, "axis1"), LIMIT_RANK);
-    int64_t b = attr_as_int(node_attr(node, "axis2"), LIMIT_RANK);
+    int64_t a = node_int(node, "axis1", LIMIT_RANK);
+    int64_t b = node_int(node, "axis2", LIMIT_RANK);
     a -= a >= 0 && a < input.rank ? input.rank : 0;
     b -= b >= 0 && b < input.rank ? input.rank : 0;
     input = cntk_padded(arena, input, rank_with_axis(input.rank, a < b ? a : b));
@@ -117,9 +117,9 @@ void cntk_crop(NodeDraft *node) {
 
 void cntk_one_hot(NodeDraft *node) {
     Shape input = input_shape(node, 0);
-    int at = axis_index(attr_as_int(node_attr(node, "onehotAxis"), INT64_MAX), input.rank + 1);
-    Dim classes = dim_of(attr_as_int(node_attr(node, "numClass"), NNL_UNKNOWN));
-    cntk_result(node, shape_splice(node_arena(node), input, at, at, &classes, 1));
+    int64_t axis = node_int(node, "onehotAxis", INT64_MAX);
+    Dim classes = dim_of(node_int(node, "numClass", NNL_UNKNOWN));
+    cntk_result(node, shape_insert(node_arena(node), input, axis, classes));
 }
 
 void cntk_gather(NodeDraft *node) {
@@ -129,7 +129,7 @@ void cntk_gather(NodeDraft *node) {
 
 // A stored source has no steps, so its first axis stands in for them.
 void cntk_gather_packed(NodeDraft *node) {
-    const ValueDraft *source = input_value(node, cntk_operand(node, "source"));
+    const ValueDraft *source = input_value(node, input_index(node, "source"));
     if (source) {
         cntk_result(node, shape_splice(node_arena(node), source->shape, 0, source->tensor != NULL,
                                        NULL, 0));
@@ -137,7 +137,7 @@ void cntk_gather_packed(NodeDraft *node) {
 }
 
 void cntk_scatter_packed(NodeDraft *node) {
-    cntk_result(node, input_shape(node, cntk_operand(node, "source")));
+    cntk_result(node, input_shape(node, input_index(node, "source")));
 }
 
 void cntk_to_dynamic_axis(NodeDraft *node) {

@@ -14,10 +14,6 @@ typedef struct {
     bool transposed;
 } Geometry;
 
-static bool flag(const NodeDraft *node, const char *name) {
-    return attr_as_bool(node_attr(node, name), false);
-}
-
 // The list's item for the axis that is `back` places from the end, the last being 1.
 static int64_t item_for(const Geometry *geometry, const char *name, int back, int64_t fallback) {
     const Attr *list = node_attr(geometry->node, name);
@@ -35,7 +31,7 @@ static void set_axis(const Geometry *geometry, Window *window, int axis) {
     int64_t kernel =
         back > geometry->kernel.rank ? beyond : shape_dim(geometry->kernel, -back).size;
     if (axis == 0 && !geometry->transposed) {
-        kernel = size_multiply(kernel, attr_as_int(node_attr(node, "groups"), 1));
+        kernel = size_multiply(kernel, node_int(node, "groups", 1));
     }
     window->kernel[axis] = kernel;
     window->strides[axis] = item_for(geometry, "strides", back, beyond < 0 ? 1 : beyond);
@@ -47,7 +43,7 @@ static void set_axis(const Geometry *geometry, Window *window, int axis) {
         window->pads_end[axis] = item_for(geometry, "upperPad", back, 0);
     }
     // Unlike Window.round_up, this keeps a last window that lies wholly in the padding.
-    if (flag(node, "ceilOutDim") && window->strides[axis] > 1) {
+    if (node_flag(node, "ceilOutDim", false) && window->strides[axis] > 1) {
         window->pads_end[axis] = size_add(window->pads_end[axis], window->strides[axis] - 1);
     }
 }
@@ -85,7 +81,7 @@ static Shape maps_per_axis(Arena *arena, Shape maps, int rank) {
 }
 
 static bool has_channels_last(const NodeDraft *node) {
-    return attr_as_int(node_attr(node, "imageLayout"), LAYOUT_CHW) == LAYOUT_HWC;
+    return node_int(node, "imageLayout", LAYOUT_CHW) == LAYOUT_HWC;
 }
 
 static Shape channels_to_front(Arena *arena, Shape image) {
@@ -101,7 +97,7 @@ static Geometry convolution_geometry(const NodeDraft *node) {
     Arena *arena = node_arena(node);
     Geometry geometry = {
         node,          input_shape(node, 1), SHAPE_UNKNOWN,
-        SHAPE_UNKNOWN, .sums_others = true,  .transposed = flag(node, "transpose")};
+        SHAPE_UNKNOWN, .sums_others = true,  .transposed = node_flag(node, "transpose", false)};
     Shape weights = input_shape(node, 0);
     if (node_attr(node, "mapCount")) {
         geometry.kernel = cntk_shape(arena, node_attr(node, "kernelShape"));
@@ -110,7 +106,7 @@ static Geometry convolution_geometry(const NodeDraft *node) {
         geometry.maps = (Shape){weights.rank - geometry.input.rank, weights.dims};
         geometry.kernel = (Shape){geometry.input.rank, weights.dims + geometry.maps.rank};
     }
-    if (flag(node, "convolution2D") && has_channels_last(node)) {
+    if (node_flag(node, "convolution2D", false) && has_channels_last(node)) {
         geometry.input = channels_to_front(arena, geometry.input);
     }
     geometry.maps = maps_per_axis(arena, geometry.maps, geometry.input.rank);

@@ -170,8 +170,7 @@ static NodeDraft *add_primitive(Scope *scope, const Function *function, Str name
     if (!op) {
         node_warn_unknown(node);
     }
-    bool has_two = op && op->outputs &&
-                   !attr_as_bool(node_attr(node, "sequenceUnpackSuppressMaskOutput"), false);
+    bool has_two = op && op->outputs && !node_flag(node, "sequenceUnpackSuppressMaskOutput", false);
     for (int left = function->code == OP_COMBINE ? 0 : 1 + has_two; left > 0; left--) {
         add_output(scope, node, function);
     }

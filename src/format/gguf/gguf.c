@@ -134,9 +134,7 @@ static bool read_model(File *file, Builder *builder, Error *error) {
             add_other_part(&reader, file, &name, number);
         }
     }
-    Attr metadata = {.kind = NNL_MAP,
-                     .count = (uint32_t)builder->metadata.count,
-                     .items = builder->metadata.items};
+    Attr metadata = attr_map_of(&builder->metadata);
     reader.tree->name = attr_as_string(attr_get(&metadata, "general.name"), "");
     return true;
 }

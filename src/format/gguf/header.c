@@ -110,8 +110,7 @@ static void take_metadata(Parser *parser, uint64_t count) {
             vec_push(parser->arena, &entries, attr_named(text_copy(parser->arena, key), value));
         }
     }
-    parser->header->metadata =
-        (Attr){.kind = NNL_MAP, .count = (uint32_t)entries.count, .items = entries.items};
+    parser->header->metadata = attr_map_of(&entries);
 }
 
 // ---- Tensors ----

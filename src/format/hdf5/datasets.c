@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/number.h"
+
 TensorDraft *hdf5_tensor(Builder *builder, const Hdf5Node *dataset, Str name) {
     TensorDraft *tensor = builder_tensor(builder, name, dataset->dtype, dataset->shape);
     if (dataset->absent) {
@@ -24,8 +26,7 @@ void hdf5_warn_faults(Builder *builder, const Hdf5Node *root) {
 static int compare_ranks(const void *left, const void *right) {
     const Hdf5Ranked *a = left;
     const Hdf5Ranked *b = right;
-    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
-                              : (a->node > b->node) - (a->node < b->node);
+    return a->rank != b->rank ? ORDER(a->rank, b->rank) : ORDER(a->node, b->node);
 }
 
 void hdf5_sort(Hdf5Ranked *children, size_t count) {

@@ -1,5 +1,5 @@
 // HDF5 files of no more exact kind: weights from Caffe, Chainer, NNabla or anyone's own h5py code.
-#include "format/hdf5/plain.h"
+#include "format/hdf5/datasets.h"
 
 #include "format/format.h"
 #include "model/tree.h"
@@ -83,7 +83,7 @@ static void add_children(Reader *reader, NodeDraft *group, const Hdf5Node *paren
     }
 }
 
-void hdf5_read_tree(Builder *builder, const Hdf5Node *root) {
+static void read_tree(Builder *builder, const Hdf5Node *root) {
     const Hdf5Node *first = first_dataset(root);
     Reader reader = {builder, builder_tree(builder, STR(""))};
     reader.is_nnabla =
@@ -109,7 +109,7 @@ static bool read_model(File *file, Builder *builder, Error *error) {
         return fail(error, "damaged HDF5 file: %s", root->faults.items[0]);
     }
     if (root) {
-        hdf5_read_tree(builder, root);
+        read_tree(builder, root);
     }
     return root;
 }

@@ -1,4 +1,6 @@
 // Hickle: Python's dictionaries, lists and arrays, kept in HDF5.
+#include <ctype.h>
+
 #include "format/format.h"
 #include "format/hdf5/datasets.h"
 #include "format/hickle/kinds.h"
@@ -126,7 +128,7 @@ static void add_entry(Reader *reader, NodeDraft *parent, const Hdf5Node *entry, 
 static Str item_label(const Hdf5Node *item) {
     Str name = str(item->name);
     Str rest = str_slice(name, str_starts(name, STR("data_")) ? 5 : 4, name.size);
-    bool is_numbered = rest.size > 0 && rest.data[0] >= '0' && rest.data[0] <= '9';
+    bool is_numbered = rest.size > 0 && isdigit((unsigned char)rest.data[0]);
     return is_numbered && str_starts(name, STR("data")) ? rest : name;
 }
 

@@ -56,7 +56,7 @@ static Attr shown_object(Arena *arena, const Attr *type, const Attr *config) {
             vec_push(arena, &items, attr_named(item->name, attribute_shown(arena, item)));
         }
     }
-    return (Attr){.kind = NNL_MAP, .count = (uint32_t)items.count, .items = items.items};
+    return attr_map_of(&items);
 }
 
 static bool is_helper(const char *name) {

@@ -1,6 +1,7 @@
 // inbound_nodes in each of its dialects, and the numbering of a layer's calls.
 #include <stdlib.h>
 
+#include "base/number.h"
 #include "format/keras/rules.h"
 
 typedef struct {
@@ -198,7 +199,7 @@ typedef struct {
 static int compare_calls(const void *a, const void *b) {
     int64_t first = (*(Link *const *)a)->call;
     int64_t second = (*(Link *const *)b)->call;
-    return (first > second) - (first < second);
+    return ORDER(first, second);
 }
 
 static void renumber(const Member *member, const Uses *uses) {

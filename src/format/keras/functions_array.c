@@ -1,10 +1,6 @@
 // Functions that rearrange or multiply whole arrays.
 #include "format/keras/rules.h"
 
-static void gives(NodeDraft *node, Shape shape) {
-    output_set(node, 0, input_dtype(node, 0), shape);
-}
-
 // A single number: `fallback` if it is not given, and one that no axis has if it is not known.
 static int64_t function_int(const NodeDraft *node, const char *names, size_t position,
                             int64_t fallback) {
@@ -29,21 +25,23 @@ static Shape partial_shape(const NodeDraft *node, const char *name) {
 static void rule_reshape(NodeDraft *node) {
     int64_t target[LIMIT_RANK];
     int count = function_ints(node, "shape newshape", 1, target);
-    gives(node, count >= 0
-                    ? shape_reshape(node_arena(node), input_shape(node, 0), target, count, false)
-                    : partial_shape(node, setting(node, "shape") ? "shape" : "newshape"));
+    output_set_shape(
+        node, count >= 0
+                  ? shape_reshape(node_arena(node), input_shape(node, 0), target, count, false)
+                  : partial_shape(node, setting(node, "shape") ? "shape" : "newshape"));
 }
 
 static void rule_broadcast_to(NodeDraft *node) {
-    gives(node, partial_shape(node, "shape"));
+    output_set_shape(node, partial_shape(node, "shape"));
 }
 
 static void rule_transpose(NodeDraft *node) {
     int64_t order[LIMIT_RANK];
     int count = function_ints(node, "perm axes", 1, order);
-    gives(node, count == NOT_GIVEN
-                    ? shape_reversed(node_arena(node), input_shape(node, 0))
-                    : shape_transpose(node_arena(node), input_shape(node, 0), order, count));
+    output_set_shape(node,
+                     count == NOT_GIVEN
+                         ? shape_reversed(node_arena(node), input_shape(node, 0))
+                         : shape_transpose(node_arena(node), input_shape(node, 0), order, count));
 }
 
 static void rule_swap_axes(NodeDraft *node) {
@@ -51,7 +49,7 @@ static void rule_swap_axes(NodeDraft *node) {
     int64_t first = function_int(node, "axis1", 1, -1);
     int64_t second = function_int(node, "axis2", 2, -2);
     Shape half = shape_with_dim(node_arena(node), input, first, shape_dim(input, second));
-    gives(node, shape_with_dim(node_arena(node), half, second, shape_dim(input, first)));
+    output_set_shape(node, shape_with_dim(node_arena(node), half, second, shape_dim(input, first)));
 }
 
 static void rule_move_axis(NodeDraft *node) {
@@ -60,33 +58,34 @@ static void rule_move_axis(NodeDraft *node) {
     int to = axis_index(function_int(node, "destination", 2, 0), input.rank);
     Dim moved = shape_dim(input, from);
     Shape rest = shape_splice(node_arena(node), input, from, from + 1, NULL, 0);
-    gives(node, shape_splice(node_arena(node), rest, to, to, &moved, 1));
+    output_set_shape(node, shape_splice(node_arena(node), rest, to, to, &moved, 1));
 }
 
 static void rule_expand_dims(NodeDraft *node) {
     int64_t axes[LIMIT_RANK];
     int count = function_ints(node, "axis dim", 1, axes);
-    gives(node, shape_unsqueeze(node_arena(node), input_shape(node, 0), axes, count));
+    output_set_shape(node, shape_unsqueeze(node_arena(node), input_shape(node, 0), axes, count));
 }
 
 static void rule_squeeze(NodeDraft *node) {
     int64_t axes[LIMIT_RANK];
     int count = function_ints(node, "axis squeeze_dims", 1, axes);
-    gives(node, shape_squeeze(node_arena(node), input_shape(node, 0),
-                              count == NOT_GIVEN ? NULL : axes, count == NOT_GIVEN ? 0 : count));
+    output_set_shape(node, shape_squeeze(node_arena(node), input_shape(node, 0),
+                                         count == NOT_GIVEN ? NULL : axes,
+                                         count == NOT_GIVEN ? 0 : count));
 }
 
 static void rule_concatenate(NodeDraft *node) {
     size_t count = listed_inputs(node);
     count -= count > 0 && strcmp(layer_of(node)->function, "ConcatV2") == 0; // its axis is last
-    gives(node, shape_concat(node_arena(node), input_shapes(node, 0, count), count,
-                             function_int(node, "axis", count, 0)));
+    output_set_shape(node, shape_concat(node_arena(node), input_shapes(node, 0, count), count,
+                                        function_int(node, "axis", count, 0)));
 }
 
 static void rule_stack(NodeDraft *node) {
     size_t count = listed_inputs(node);
-    gives(node, shape_stack(node_arena(node), input_shapes(node, 0, count), count,
-                            function_int(node, "axis", count, 0)));
+    output_set_shape(node, shape_stack(node_arena(node), input_shapes(node, 0, count), count,
+                                       function_int(node, "axis", count, 0)));
 }
 
 // All or none, so that one absurd count leaves room for the pieces of other layers.
@@ -181,8 +180,9 @@ static void rule_get_item(NodeDraft *node) {
     for (uint32_t i = 0; is_plain && i < count; i++) {
         is_plain = read_index_item(attr_is(key, NNL_LIST) ? &key->items[i] : key, &items[i]);
     }
-    gives(node, is_plain ? shape_index(node_arena(node), input_shape(node, 0), items, (int)count)
-                         : SHAPE_UNKNOWN);
+    output_set_shape(
+        node, is_plain ? shape_index(node_arena(node), input_shape(node, 0), items, (int)count)
+                       : SHAPE_UNKNOWN);
 }
 
 static void rule_strided_slice(NodeDraft *node) {
@@ -197,13 +197,13 @@ static void rule_strided_slice(NodeDraft *node) {
     slice.ellipsis_mask = (uint64_t)function_int(node, "ellipsis_mask", SIZE_MAX, 0);
     slice.new_axis_mask = (uint64_t)function_int(node, "new_axis_mask", SIZE_MAX, 0);
     slice.shrink_axis_mask = (uint64_t)function_int(node, "shrink_axis_mask", SIZE_MAX, 0);
-    gives(node, shape_strided_slice(node_arena(node), input_shape(node, 0), &slice));
+    output_set_shape(node, shape_strided_slice(node_arena(node), input_shape(node, 0), &slice));
 }
 
 static void rule_tile(NodeDraft *node) {
     int64_t repeats[LIMIT_RANK];
     int count = function_ints(node, "multiples repeats", 1, repeats);
-    gives(node, shape_tile(node_arena(node), input_shape(node, 0), repeats, count));
+    output_set_shape(node, shape_tile(node_arena(node), input_shape(node, 0), repeats, count));
 }
 
 static void rule_repeat(NodeDraft *node) {
@@ -211,8 +211,9 @@ static void rule_repeat(NodeDraft *node) {
     input = setting(node, "axis") ? input : shape_flatten(node_arena(node), input, 0, input.rank);
     int64_t axis = function_int(node, "axis", SIZE_MAX, 0);
     int64_t times = dim_of(function_int(node, "repeats", 1, NNL_UNKNOWN)).size;
-    gives(node, shape_with_dim(node_arena(node), input, axis,
-                               dim_of(size_multiply(shape_dim(input, axis).size, times))));
+    output_set_shape(node,
+                     shape_with_dim(node_arena(node), input, axis,
+                                    dim_of(size_multiply(shape_dim(input, axis).size, times))));
 }
 
 static void rule_pad(NodeDraft *node) {
@@ -224,13 +225,13 @@ static void rule_pad(NodeDraft *node) {
         int64_t pair[2];
         const Attr *given = attr_at(pairs, attr_count(pairs) == 1 ? 0 : (size_t)axis);
         if (!is_operand && attr_as_ints(given, pair, 2) != 2) {
-            gives(node, shape_of_rank(node_arena(node), input.rank));
+            output_set_shape(node, shape_of_rank(node_arena(node), input.rank));
             return;
         }
         before[axis] = is_operand ? flat[2 * axis] : pair[0];
         after[axis] = is_operand ? flat[2 * axis + 1] : pair[1];
     }
-    gives(node, shape_pad(node_arena(node), input, before, after, input.rank));
+    output_set_shape(node, shape_pad(node_arena(node), input, before, after, input.rank));
 }
 
 static void rule_gather(NodeDraft *node) {
@@ -238,25 +239,26 @@ static void rule_gather(NodeDraft *node) {
     bool flattens = strcmp(node->type, "Take") == 0 && !setting(node, "axis");
     int64_t batch = function_int(node, "batch_dims", SIZE_MAX, 0);
     if (batch >= 0 && batch <= LIMIT_RANK) {
-        gives(node,
-              shape_gather(node_arena(node),
-                           flattens ? shape_flatten(node_arena(node), input, 0, input.rank) : input,
-                           input_shape(node, 1), function_int(node, "axis", 2, batch), (int)batch));
+        output_set_shape(
+            node,
+            shape_gather(node_arena(node),
+                         flattens ? shape_flatten(node_arena(node), input, 0, input.rank) : input,
+                         input_shape(node, 1), function_int(node, "axis", 2, batch), (int)batch));
     }
 }
 
 static void rule_one_hot(NodeDraft *node) {
     Shape input = input_shape(node, 0);
-    int at = axis_index(function_int(node, "axis", SIZE_MAX, -1), input.rank + 1);
+    int64_t axis = function_int(node, "axis", SIZE_MAX, -1);
     Dim depth = dim_of(function_int(node, "depth num_classes", 1, NNL_UNKNOWN));
     output_set(node, 0, function_dtype(node, setting(node, "on_value") ? NULL : DTYPE(FLOAT32)),
-               shape_splice(node_arena(node), input, at, at, &depth, 1));
+               shape_insert(node_arena(node), input, axis, depth));
 }
 
 static void rule_top_k(NodeDraft *node) {
     Shape shape = shape_with_dim(node_arena(node), input_shape(node, 0), -1,
                                  dim_of(function_int(node, "k", 1, 1)));
-    gives(node, shape);
+    output_set_shape(node, shape);
     ensure_output(node, 1);
     output_set(node, 1, DTYPE(INT32), shape);
 }
@@ -291,13 +293,12 @@ static void rule_blocks(NodeDraft *node) {
                                       : NNL_UNKNOWN;
         shape = shape_with_dim(node_arena(node), shape, axis, dim_of(size));
     }
-    gives(node, area > 0 ? shape : SHAPE_UNKNOWN);
+    output_set_shape(node, area > 0 ? shape : SHAPE_UNKNOWN);
 }
 
 static void multiplies(NodeDraft *node, Product product) {
     const ValueDraft *first = input_value(node, 0);
-    output_set(node, 0, input_dtype(node, first && first->tensor), product.shape);
-    node->macs = product.macs;
+    output_set_product(node, input_dtype(node, first && first->tensor), product);
 }
 
 static bool is_transposed(const NodeDraft *node, const char *names) {
@@ -329,7 +330,7 @@ static void rule_einsum(NodeDraft *node) {
 
 static void rule_attention(NodeDraft *node) {
     Shape query = input_shape(node, 0); // batch, sequence, heads, features
-    gives(node, query);
+    output_set_shape(node, query);
     node->macs = macs_per_element(query, size_multiply(2, shape_dim(input_shape(node, 1), 1).size));
 }
 

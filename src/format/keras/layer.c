@@ -1,4 +1,6 @@
 // What a layer is: its class, its operator and the layers that it wraps.
+#include <ctype.h>
+
 #include "format/keras/rules.h"
 
 // Outputs past the first of each call: a single number in the file can ask for any amount.
@@ -70,7 +72,7 @@ static const Operator *find_function(const Reader *reader, const char *function)
     for (size_t i = 0; i < name.size && size < sizeof key; i++) {
         char letter = name.data[i];
         if (letter != '_') {
-            key[size++] = letter >= 'A' && letter <= 'Z' ? (char)(letter - 'A' + 'a') : letter;
+            key[size++] = (char)tolower((unsigned char)letter);
         }
     }
     return operators_find(&reader->functions, (Str){key, size});

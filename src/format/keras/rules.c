@@ -92,12 +92,7 @@ int spatial_rank(const NodeDraft *node) {
 // ---- Operands ----
 
 ValueDraft *named_input(const NodeDraft *node, const char *name) {
-    for (size_t i = 0; i < node->inputs.count; i++) {
-        if (strcmp(node->inputs.items[i].name, name) == 0) {
-            return node->inputs.items[i].value;
-        }
-    }
-    return NULL;
+    return input_value(node, input_index(node, name));
 }
 
 size_t listed_inputs(const NodeDraft *node) {

@@ -4,11 +4,6 @@
 #include "format/keras/network.h"
 #include "rule/rule.h"
 
-typedef struct {
-    const Operator *items;
-    size_t count;
-} OperatorTable;
-
 #define OPERATOR_TABLE(name, array) const OperatorTable name = {array, COUNT_OF(array)}
 
 extern const OperatorTable keras_core_layers, keras_window_layers, keras_recurrent_layers,

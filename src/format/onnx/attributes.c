@@ -24,11 +24,6 @@ static Attr zero_of(const PbField *type) {
     }
 }
 
-static Attr type_attribute(Onnx *onnx, const PbField *field) {
-    OnnxType type = onnx_read_type(onnx, pb_message(field));
-    return attr_text(type.name ? type.name : type.dtype->name);
-}
-
 static void add_numbers(Onnx *onnx, const PbField *field, PbType type) {
     PbItems items = pb_items(field, type);
     for (PbField item; pb_next_item(&items, &item);) {
@@ -55,7 +50,7 @@ Attr onnx_plain_attribute(Onnx *onnx, PbMessage message) {
         } else if (pb_is(&field, 4, "s")) {
             value = attr_string(arena, pb_bytes(&field));
         } else if (pb_is(&field, 14, "tp")) {
-            value = type_attribute(onnx, &field);
+            value = attr_text(onnx_type_name(onnx, &field));
         } else if (pb_is(&field, 7, "floats")) {
             add_numbers(onnx, &field, PB_FLOAT);
         } else if (pb_is(&field, 8, "ints")) {
@@ -63,7 +58,7 @@ Attr onnx_plain_attribute(Onnx *onnx, PbMessage message) {
         } else if (pb_is(&field, 9, "strings")) {
             vec_push(onnx->scratch, &onnx->items, attr_string(arena, pb_bytes(&field)));
         } else if (pb_is(&field, 15, "type_protos")) {
-            vec_push(onnx->scratch, &onnx->items, type_attribute(onnx, &field));
+            vec_push(onnx->scratch, &onnx->items, attr_text(onnx_type_name(onnx, &field)));
         }
     }
     if (onnx->items.count > 0) {

@@ -87,6 +87,8 @@ typedef struct {
 } OnnxType;
 
 OnnxType onnx_read_type(Onnx *onnx, PbMessage message);
+// Of the type in a field, such as "float32" or "sequence<float32>".
+const char *onnx_type_name(Onnx *onnx, const PbField *field);
 
 // ---- tensors.c ----
 

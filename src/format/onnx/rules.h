@@ -32,10 +32,6 @@ typedef struct {
 // From the attribute if there is one, and otherwise from the input.
 Ints node_ints(const NodeDraft *node, const char *attribute, size_t input);
 
-static inline int64_t node_int(const NodeDraft *node, const char *name, int64_t fallback) {
-    return attr_as_int(node_attr(node, name), fallback);
-}
-
 // The element type that an attribute names.
 static inline const DType *node_dtype(const NodeDraft *node, const char *name,
                                       const DType *fallback) {
@@ -50,7 +46,7 @@ RuleFunction onnx_like_first, onnx_identity, onnx_test, onnx_arithmetic, onnx_co
     onnx_where, onnx_unary, onnx_cast, onnx_cast_like, onnx_dropout, onnx_reduce, onnx_arg,
     onnx_top_k, onnx_non_zero, onnx_quantize, onnx_dequantize, onnx_quantize_dynamically,
     onnx_constant_reference, onnx_constant_of_shape, onnx_range, onnx_random, onnx_random_like,
-    onnx_rms_norm, onnx_unknown_cost, onnx_classical_model;
+    onnx_rms_norm, onnx_classical_model;
 
 // ---- rules_layers.c ----
 

@@ -54,9 +54,8 @@ void onnx_if(NodeDraft *node) {
 static void output_stack(NodeDraft *node, size_t index, const ValueDraft *each, int64_t axis,
                          Dim rounds) {
     if (each) {
-        int at = axis_index(axis, each->shape.rank + 1);
         output_set(node, index, each->dtype,
-                   shape_splice(node_arena(node), each->shape, at, at, &rounds, 1));
+                   shape_insert(node_arena(node), each->shape, axis, rounds));
     }
 }
 

@@ -5,7 +5,7 @@ void onnx_concat(NodeDraft *node) {
     size_t count = node_info(node)->listed_inputs;
     Shape shape = shape_concat(node_arena(node), input_shapes(node, 0, count), count,
                                node_int(node, "axis", 1));
-    output_set(node, 0, input_dtype(node, 0), shape);
+    output_set_shape(node, shape);
     if (shape.rank != 1 || shape.dims[0].size < 0 || shape.dims[0].size > LIMIT_RANK) {
         return;
     }
@@ -98,7 +98,7 @@ void onnx_slice(NodeDraft *node) {
     if (starts.count < 0 || ends.count != starts.count ||
         (axes.is_given && axes.count != starts.count) ||
         (input_value(node, 4) && steps.count != starts.count)) {
-        output_set(node, 0, input_dtype(node, 0), shape_of_rank(arena, input.rank));
+        output_set_shape(node, shape_of_rank(arena, input.rank));
         return;
     }
     Shape shape = input;
@@ -110,7 +110,7 @@ void onnx_slice(NodeDraft *node) {
             slice_range(dim, starts.at[i], ends.at[i], steps.count > i ? steps.at[i] : item_of(1));
         shape = shape_with_dim(arena, shape, axis, dim_slice(dim, range));
     }
-    output_set(node, 0, input_dtype(node, 0), shape);
+    output_set_shape(node, shape);
     if (starts.count == 1 && (!axes.is_given || axis_index(axes.at[0], input.rank) == 0)) {
         slice_items(node, range);
     }
@@ -129,34 +129,31 @@ static void gather_items(NodeDraft *node) {
 }
 
 void onnx_gather(NodeDraft *node) {
-    output_set(node, 0, input_dtype(node, 0),
-               shape_gather(node_arena(node), input_shape(node, 0), input_shape(node, 1),
-                            node_int(node, "axis", 0), 0));
+    output_set_shape(node, shape_gather(node_arena(node), input_shape(node, 0),
+                                        input_shape(node, 1), node_int(node, "axis", 0), 0));
     if (input_shape(node, 0).rank == 1) {
         gather_items(node);
     }
 }
 
 void onnx_gather_elements(NodeDraft *node) {
-    output_set(node, 0, input_dtype(node, 0), input_shape(node, 1));
+    output_set_shape(node, input_shape(node, 1));
 }
 
 void onnx_gather_nd(NodeDraft *node) {
     Shape data = input_shape(node, 0);
     Shape indices = input_shape(node, 1);
     int64_t indexed = size_add(node_int(node, "batch_dims", 0), shape_dim(indices, -1).size);
-    output_set(
-        node, 0, input_dtype(node, 0),
-        indexed >= 0 && indexed <= data.rank
-            ? shape_splice(node_arena(node), data, 0, (int)indexed, indices.dims, indices.rank - 1)
-            : SHAPE_UNKNOWN);
+    output_set_shape(node, indexed >= 0 && indexed <= data.rank
+                               ? shape_splice(node_arena(node), data, 0, (int)indexed, indices.dims,
+                                              indices.rank - 1)
+                               : SHAPE_UNKNOWN);
 }
 
 void onnx_one_hot(NodeDraft *node) {
     Shape indices = input_shape(node, 0);
     Ints depth = node_ints(node, NULL, 1);
     Dim dim = dim_of(depth.count == 1 ? depth.at[0] : NNL_UNKNOWN);
-    int at = axis_index(node_int(node, "axis", -1), indices.rank + 1);
-    output_set(node, 0, input_dtype(node, 2),
-               shape_splice(node_arena(node), indices, at, at, &dim, 1));
+    int64_t axis = node_int(node, "axis", -1);
+    output_set(node, 0, input_dtype(node, 2), shape_insert(node_arena(node), indices, axis, dim));
 }

@@ -5,13 +5,6 @@
 
 // ---- Windows ----
 
-// An absent list leaves zeros, which mean the default.
-static bool read_per_axis(const NodeDraft *node, const char *name, int rank, int64_t *out) {
-    const Attr *list = node_attr(node, name);
-    return !list || (attr_is(list, NNL_LIST) && list->count == 0) ||
-           attr_as_ints(list, out, rank) == rank;
-}
-
 // Its rank is negative if the attributes make no sense.
 static Window read_window(const NodeDraft *node, Shape weights) {
     Window window = {.round_up = node_int(node, "ceil_mode", 0)};
@@ -23,11 +16,11 @@ static Window read_window(const NodeDraft *node, Shape weights) {
         }
     }
     int64_t pads[2 * MAX_SPATIAL] = {0};
-    Str auto_pad = str(attr_as_string(node_attr(node, "auto_pad"), ""));
-    if (window.rank < 0 || !read_per_axis(node, "strides", window.rank, window.strides) ||
-        !read_per_axis(node, "dilations", window.rank, window.dilations) ||
-        !read_per_axis(node, "output_padding", window.rank, window.output_padding) ||
-        !read_per_axis(node, "pads", 2 * window.rank, pads)) {
+    Str auto_pad = node_text(node, "auto_pad");
+    if (window.rank < 0 || !node_per_axis(node, "strides", window.rank, window.strides) ||
+        !node_per_axis(node, "dilations", window.rank, window.dilations) ||
+        !node_per_axis(node, "output_padding", window.rank, window.output_padding) ||
+        !node_per_axis(node, "pads", 2 * window.rank, pads)) {
         return (Window){.rank = -1};
     }
     window.padding = str_starts(auto_pad, STR("SAME")) ? PAD_SAME : PAD_EXPLICIT;
@@ -82,7 +75,7 @@ void onnx_conv_transpose(NodeDraft *node) {
                     ? shape_splice(arena, shape, 2, shape.rank, sizes.dims, sizes.rank)
                     : SHAPE_UNKNOWN;
     }
-    output_set(node, 0, input_dtype(node, 0), shape);
+    output_set_shape(node, shape);
     node->macs = macs_per_position(input_shape(node, 0), 1, shape_count(weights));
 }
 
@@ -90,21 +83,19 @@ void onnx_pool(NodeDraft *node) {
     Shape input = input_shape(node, 0);
     Window window = read_window(node, SHAPE_UNKNOWN);
     Shape shape = shape_window(node_arena(node), &window, input, shape_dim(input, 1));
-    output_set(node, 0, input_dtype(node, 0), shape);
+    output_set_shape(node, shape);
     output_set(node, 1, DTYPE(INT64), shape);
 }
 
 void onnx_global_pool(NodeDraft *node) {
-    output_set(node, 0, input_dtype(node, 0),
-               shape_global_pool(node_arena(node), input_shape(node, 0), false, true));
+    output_set_shape(node, shape_global_pool(node_arena(node), input_shape(node, 0), false, true));
 }
 
 void onnx_roi_align(NodeDraft *node) {
     Dim dims[] = {shape_dim(input_shape(node, 1), 0), shape_dim(input_shape(node, 0), 1),
                   dim_of(node_int(node, "output_height", 1)),
                   dim_of(node_int(node, "output_width", 1))};
-    output_set(node, 0, input_dtype(node, 0),
-               shape_of_dims(node_arena(node), dims, COUNT_OF(dims)));
+    output_set_shape(node, shape_of_dims(node_arena(node), dims, COUNT_OF(dims)));
 }
 
 void onnx_suppress(NodeDraft *node) {
@@ -113,11 +104,6 @@ void onnx_suppress(NodeDraft *node) {
 
 // ---- Products ----
 
-static void set_product(NodeDraft *node, const DType *dtype, Product product) {
-    output_set(node, 0, dtype, product.shape);
-    node->macs = product.macs;
-}
-
 // Before opset 7, exporters counted on Gemm to flatten its first input.
 static Shape as_matrix(Arena *arena, Shape shape) {
     return shape.rank == 2 ? shape : shape_of_rank(arena, 2);
@@ -125,15 +111,15 @@ static Shape as_matrix(Arena *arena, Shape shape) {
 
 void onnx_gemm(NodeDraft *node) {
     Arena *arena = node_arena(node);
-    set_product(node, input_dtype(node, 0),
-                product_matmul(arena, as_matrix(arena, input_shape(node, 0)),
-                               as_matrix(arena, input_shape(node, 1)), node_int(node, "transA", 0),
-                               node_int(node, "transB", 0)));
+    output_set_product(node, input_dtype(node, 0),
+                       product_matmul(arena, as_matrix(arena, input_shape(node, 0)),
+                                      as_matrix(arena, input_shape(node, 1)),
+                                      node_int(node, "transA", 0), node_int(node, "transB", 0)));
 }
 
 static void multiply(NodeDraft *node, Shape weights, const DType *dtype) {
-    set_product(node, dtype,
-                product_matmul(node_arena(node), input_shape(node, 0), weights, false, false));
+    output_set_product(
+        node, dtype, product_matmul(node_arena(node), input_shape(node, 0), weights, false, false));
 }
 
 void onnx_matmul_integer(NodeDraft *node) {
@@ -153,10 +139,9 @@ void onnx_matmul_packed(NodeDraft *node) {
 
 void onnx_einsum(NodeDraft *node) {
     size_t count = node_info(node)->listed_inputs;
-    set_product(node, input_dtype(node, 0),
-                product_einsum(node_arena(node),
-                               str(attr_as_string(node_attr(node, "equation"), "")),
-                               input_shapes(node, 0, count), count));
+    output_set_product(node, input_dtype(node, 0),
+                       product_einsum(node_arena(node), node_text(node, "equation"),
+                                      input_shapes(node, 0, count), count));
 }
 
 void onnx_recurrent(NodeDraft *node) {
@@ -171,9 +156,9 @@ void onnx_recurrent(NodeDraft *node) {
     Shape state = shape_of_dims(
         arena, (Dim[]){batch_first ? batch : directions, batch_first ? directions : batch, hidden},
         3);
-    output_set(node, 0, input_dtype(node, 0),
-               batch_first ? by_batch
-                           : shape_of_dims(arena, (Dim[]){steps, directions, batch, hidden}, 4));
+    output_set_shape(
+        node, batch_first ? by_batch
+                          : shape_of_dims(arena, (Dim[]){steps, directions, batch, hidden}, 4));
     output_set(node, 1, input_dtype(node, 0), state);
     output_set(node, 2, input_dtype(node, 0), state);
     int64_t weights =
@@ -195,7 +180,7 @@ void onnx_attention(NodeDraft *node) {
                               : NNL_UNKNOWN);
     }
     Shape output = shape_with_dim(arena, query, -1, features);
-    output_set(node, 0, input_dtype(node, 0), output);
+    output_set_shape(node, output);
     int64_t past = input_value(node, 4) ? shape_dim(input_shape(node, 4), -2).size : 0;
     int64_t keys = size_add(shape_dim(input_shape(node, 1), -2).size, past);
     node->macs = macs_attention(query, SHAPE(arena, keys, NNL_UNKNOWN), output);
@@ -232,7 +217,7 @@ void onnx_layer_norm(NodeDraft *node) {
 
 void onnx_loss(NodeDraft *node) {
     bool is_apart = attr_string_is(node_attr(node, "reduction"), "none");
-    output_set(node, 0, input_dtype(node, 0), is_apart ? input_shape(node, 1) : SHAPE_SCALAR);
+    output_set_shape(node, is_apart ? input_shape(node, 1) : SHAPE_SCALAR);
     output_set(node, 1, input_dtype(node, 0), input_shape(node, 0));
 }
 
@@ -293,15 +278,14 @@ void onnx_resize(NodeDraft *node) {
     for (int i = 0; i < axes.count; i++) {
         shape = shape_with_dim(arena, shape, axes.at[i], shape_dim(sizes, i));
     }
-    output_set(node, 0, input_dtype(node, 0), axes.count >= 0 ? shape : SHAPE_UNKNOWN);
+    output_set_shape(node, axes.count >= 0 ? shape : SHAPE_UNKNOWN);
 }
 
 void onnx_grid_sample(NodeDraft *node) {
     Shape input = input_shape(node, 0);
     Shape grid = input_shape(node, 1);
-    output_set(
-        node, 0, input_dtype(node, 0),
-        grid.rank > 2 && grid.rank == input.rank
-            ? shape_splice(node_arena(node), input, 2, input.rank, grid.dims + 1, grid.rank - 2)
-            : SHAPE_UNKNOWN);
+    output_set_shape(node, grid.rank > 2 && grid.rank == input.rank
+                               ? shape_splice(node_arena(node), input, 2, input.rank, grid.dims + 1,
+                                              grid.rank - 2)
+                               : SHAPE_UNKNOWN);
 }

@@ -2,7 +2,7 @@
 #include "format/onnx/rules.h"
 
 void onnx_like_first(NodeDraft *node) {
-    output_set(node, 0, input_dtype(node, 0), input_shape(node, 0));
+    output_set_shape(node, input_shape(node, 0));
 }
 
 void onnx_identity(NodeDraft *node) {
@@ -28,7 +28,7 @@ static Shape combined_shape(const NodeDraft *node) {
 }
 
 void onnx_arithmetic(NodeDraft *node) {
-    output_set(node, 0, input_dtype(node, 0), combined_shape(node));
+    output_set_shape(node, combined_shape(node));
     if (strcmp(node->type, "Pow") != 0) { // whose exponent may be of another type
         output_set(node, 0, input_dtype(node, 1), SHAPE_UNKNOWN);
     }
@@ -60,7 +60,7 @@ void onnx_reduce(NodeDraft *node) {
         shape = shape_reduce(node_arena(node), shape, axes.count != 0 ? axes.at : NULL, axes.count,
                              node_int(node, "keepdims", 1));
     }
-    output_set(node, 0, input_dtype(node, 0), shape);
+    output_set_shape(node, shape);
 }
 
 void onnx_arg(NodeDraft *node) {
@@ -74,7 +74,7 @@ void onnx_top_k(NodeDraft *node) {
     Ints k = node_ints(node, "k", 1);
     Shape shape = shape_with_dim(node_arena(node), input_shape(node, 0), node_int(node, "axis", -1),
                                  dim_of(k.count == 1 ? k.at[0] : NNL_UNKNOWN));
-    output_set(node, 0, input_dtype(node, 0), shape);
+    output_set_shape(node, shape);
     output_set(node, 1, DTYPE(INT64), shape);
 }
 
@@ -169,7 +169,7 @@ void onnx_range(NodeDraft *node) {
         Items end = value_items(input_value(node, 1));
         length = end.count == 1 ? end.at[0] : length;
     }
-    output_set(node, 0, input_dtype(node, 0), shape_of_dims(node_arena(node), &length, 1));
+    output_set_shape(node, shape_of_dims(node_arena(node), &length, 1));
 }
 
 void onnx_random(NodeDraft *node) {
@@ -179,10 +179,6 @@ void onnx_random(NodeDraft *node) {
 
 void onnx_random_like(NodeDraft *node) {
     output_set(node, 0, node_dtype(node, "dtype", input_dtype(node, 0)), input_shape(node, 0));
-}
-
-void onnx_unknown_cost(NodeDraft *node) {
-    node->macs = NNL_UNKNOWN;
 }
 
 // What it has learnt is in its attributes, where nothing counts it.

@@ -1,12 +1,8 @@
 // Operators that give the same elements another shape, or repeat or pad them.
 #include "format/onnx/rules.h"
 
-static void set_shape(NodeDraft *node, Shape shape) {
-    output_set(node, 0, input_dtype(node, 0), shape);
-}
-
 static void set_view(NodeDraft *node, Shape shape) {
-    set_shape(node, shape);
+    output_set_shape(node, shape);
     output_pass_items(node);
 }
 
@@ -100,7 +96,7 @@ void onnx_flatten(NodeDraft *node) {
     Shape shape = input_shape(node, 0);
     int64_t axis = node_int(node, "axis", 1);
     if (shape.rank < 0 || axis < -shape.rank || axis > shape.rank) {
-        set_shape(node, shape_of_rank(arena, 2));
+        output_set_shape(node, shape_of_rank(arena, 2));
         return;
     }
     int cut = clamp_axis(axis, shape.rank);
@@ -126,8 +122,9 @@ void onnx_unsqueeze(NodeDraft *node) {
 void onnx_transpose(NodeDraft *node) {
     Ints order = node_ints(node, "perm", SIZE_MAX);
     Shape input = input_shape(node, 0);
-    set_shape(node, order.is_given ? shape_transpose(node_arena(node), input, order.at, order.count)
-                                   : shape_reversed(node_arena(node), input));
+    output_set_shape(node, order.is_given
+                               ? shape_transpose(node_arena(node), input, order.at, order.count)
+                               : shape_reversed(node_arena(node), input));
     // Exporters reorder the pairs of a padding so.
     if (input.rank == 2 && (!order.is_given || (order.count == 2 && order.at[0] == 1))) {
         Items all = value_items(input_value(node, 0));
@@ -157,7 +154,7 @@ void onnx_tile(NodeDraft *node) {
         bool is_listed = times.count == input.rank && node->inputs.count == 2;
         repeats[i] = is_listed ? times.at[i].size : NNL_UNKNOWN;
     }
-    set_shape(node, shape_tile(node_arena(node), input, repeats, input.rank));
+    output_set_shape(node, shape_tile(node_arena(node), input, repeats, input.rank));
 }
 
 void onnx_pad(NodeDraft *node) {
@@ -176,7 +173,8 @@ void onnx_pad(NodeDraft *node) {
             after[axis] = pads.at[count + i];
         }
     }
-    set_shape(node, shape_pad(node_arena(node), input, before, after, is_known ? input.rank : -1));
+    output_set_shape(node,
+                     shape_pad(node_arena(node), input, before, after, is_known ? input.rank : -1));
 }
 
 // ---- Blocks ----
@@ -192,7 +190,7 @@ static void move_blocks(NodeDraft *node, int64_t up, int64_t down) {
     Dim dims[] = {shape_dim(input, 0),
                   resized(shape_dim(input, 1), size_multiply(down, down), size_multiply(up, up)),
                   resized(shape_dim(input, 2), up, down), resized(shape_dim(input, 3), up, down)};
-    set_shape(node, shape_of_dims(node_arena(node), dims, COUNT_OF(dims)));
+    output_set_shape(node, shape_of_dims(node_arena(node), dims, COUNT_OF(dims)));
 }
 
 void onnx_depth_to_space(NodeDraft *node) {

@@ -45,7 +45,7 @@ static const Operator training[] = {
      "decay_factor=0;epsilon=1e-06;norm_coefficient=0"},
     {"Adam", NNL_OTHER, "R,T,inputs...", NULL, "One step of the Adam optimizer.",
      "alpha=0.9;beta=0.999;epsilon=1e-06;norm_coefficient=0;norm_coefficient_post=0"},
-    {"Gradient", NNL_OTHER, NULL, onnx_unknown_cost, "The derivative of one value by others."},
+    {"Gradient", NNL_OTHER, NULL, rule_unknown_cost, "The derivative of one value by others."},
     {"Momentum", NNL_OTHER, "R,T,inputs...", NULL, "One step of gradient descent with momentum."},
 };
 
@@ -59,11 +59,11 @@ static const Operator runtime[] = {
     {"GroupQueryAttention", NNL_ATTENTION,
      "query,key,value,past_key,past_value,seqlens_k,total_sequence_length,cos_cache,sin_cache,"
      "input...",
-     onnx_unknown_cost, "Attention in which heads share keys and values.",
+     rule_unknown_cost, "Attention in which heads share keys and values.",
      .outputs = "output,present_key,present_value"},
     {"MultiHeadAttention", NNL_ATTENTION,
      "query,key,value,bias,key_padding_mask,attention_bias,past_key,past_value,input...",
-     onnx_unknown_cost, "Attention with several heads.",
+     rule_unknown_cost, "Attention with several heads.",
      .outputs = "output,present_key,present_value"},
     {"RotaryEmbedding", NNL_ATTENTION, "input,position_ids,cos_cache,sin_cache", onnx_like_first,
      "Rotates pairs of features by angles that depend on position.", "interleaved=0"},

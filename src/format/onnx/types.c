@@ -76,7 +76,7 @@ static OnnxType read_tensor_type(Onnx *onnx, PbMessage message) {
     return type;
 }
 
-static const char *inner_name(Onnx *onnx, const PbField *field) {
+const char *onnx_type_name(Onnx *onnx, const PbField *field) {
     OnnxType type = onnx_read_type(onnx, pb_message(field));
     return type.name ? type.name : type.dtype->name;
 }
@@ -86,11 +86,11 @@ static const char *container_name(Onnx *onnx, const char *kind, PbMessage messag
     const char *element = "unknown";
     for (PbField field; pb_next(&message, &field);) {
         if (strcmp(kind, "map") != 0) {
-            element = pb_is(&field, 1, "elem_type") ? inner_name(onnx, &field) : element;
+            element = pb_is(&field, 1, "elem_type") ? onnx_type_name(onnx, &field) : element;
         } else if (pb_is(&field, 1, "key_type")) {
             key = onnx_dtype(pb_int(&field))->name;
         } else if (pb_is(&field, 2, "value_type")) {
-            element = inner_name(onnx, &field);
+            element = onnx_type_name(onnx, &field);
         }
     }
     return text_format(onnx->builder->arena, "%s<%s%s%.200s>", kind, key ? key : "",

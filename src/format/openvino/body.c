@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/number.h"
 #include "format/openvino/ir.h"
 
 // One entry of a port map.
@@ -133,7 +134,7 @@ void layer_read_bodies(Net *net, Layer *layer, const XmlElement *element) {
 static int by_outer_id(const void *a, const void *b) {
     int64_t left = (*(const Link *const *)a)->outer_id;
     int64_t right = (*(const Link *const *)b)->outer_id;
-    return (left > right) - (left < right);
+    return ORDER(left, right);
 }
 
 // The links that have an outer end, in the order of those ends, and then `room` times NULL.

@@ -3,12 +3,8 @@
 
 // How many elements the named input has; `absent` if there is none.
 static int64_t count_of(const NodeDraft *node, const char *name, int64_t absent) {
-    for (size_t i = 0; i < node->inputs.count; i++) {
-        if (strcmp(node->inputs.items[i].name, name) == 0) {
-            return shape_count(input_shape(node, i));
-        }
-    }
-    return absent;
+    size_t index = input_index(node, name);
+    return index < node->inputs.count ? shape_count(input_shape(node, index)) : absent;
 }
 
 static int64_t weight_count(const NodeDraft *node) {
@@ -31,16 +27,15 @@ void ir_cost_fully_connected(NodeDraft *node) {
 void ir_cost_matmul(NodeDraft *node) {
     Shape a = input_shape(node, 0);
     Shape b = input_shape(node, 1);
-    bool a_turned = a.rank > 1 && attr_as_bool(node_attr(node, "transpose_a"), false);
-    bool b_turned = b.rank < 2 || attr_as_bool(node_attr(node, "transpose_b"), false);
+    bool a_turned = a.rank > 1 && node_flag(node, "transpose_a", false);
+    bool b_turned = b.rank < 2 || node_flag(node, "transpose_b", false);
     int64_t terms = shape_dim(a, a_turned ? -2 : -1).size;
     node->macs = macs_per_element(output_shape(node, 0),
                                   terms >= 0 ? terms : shape_dim(b, b_turned ? -1 : -2).size);
 }
 
 void ir_cost_einsum(NodeDraft *node) {
-    node->macs = product_einsum(node->graph->builder->scratch,
-                                str(attr_as_string(node_attr(node, "equation"), "")),
+    node->macs = product_einsum(node->graph->builder->scratch, node_text(node, "equation"),
                                 input_shapes(node, 0, node->inputs.count), node->inputs.count)
                      .macs;
 }
@@ -53,8 +48,4 @@ void ir_cost_recurrent(NodeDraft *node) {
 
 void ir_cost_attention(NodeDraft *node) {
     node->macs = macs_attention(input_shape(node, 0), input_shape(node, 1), input_shape(node, 2));
-}
-
-void ir_cost_unknown(NodeDraft *node) {
-    node->macs = NNL_UNKNOWN;
 }

@@ -60,14 +60,10 @@ typedef struct {
     bool is_bias;
 } BlobOwner;
 
-static int64_t setting(const BlobOwner *owner, const char *name, int64_t fallback) {
-    return attr_as_int(node_attr(owner->node, name), fallback);
-}
-
 static Shape kernel_shape(const BlobOwner *owner, bool is_transposed) {
     int64_t inputs = shape_dim(owner->input, 1).size;
-    int64_t outputs = setting(owner, "output", shape_dim(owner->output, 1).size);
-    int64_t groups = setting(owner, "group", 1);
+    int64_t outputs = node_int(owner->node, "output", shape_dim(owner->output, 1).size);
+    int64_t groups = node_int(owner->node, "group", 1);
     if (owner->is_bias) {
         return SHAPE(owner->arena, outputs);
     }
@@ -76,15 +72,15 @@ static Shape kernel_shape(const BlobOwner *owner, bool is_transposed) {
     sizes[1] = groups > 0 && sizes[1] >= 0 ? sizes[1] / groups : NNL_UNKNOWN;
     int spatial = attr_as_ints(node_attr(owner->node, "kernel"), sizes + 2, MAX_SPATIAL);
     if (spatial < 0) {
-        sizes[2] = setting(owner, "kernel-y", NNL_UNKNOWN);
-        sizes[3] = setting(owner, "kernel-x", NNL_UNKNOWN);
+        sizes[2] = node_int(owner->node, "kernel-y", NNL_UNKNOWN);
+        sizes[3] = node_int(owner->node, "kernel-x", NNL_UNKNOWN);
         spatial = 2;
     }
     return shape_of_sizes(owner->arena, sizes, 2 + spatial);
 }
 
 static Shape dense_shape(const BlobOwner *owner) {
-    int64_t outputs = setting(owner, "out-size", shape_dim(owner->output, -1).size);
+    int64_t outputs = node_int(owner->node, "out-size", shape_dim(owner->output, -1).size);
     Shape input = owner->input;
     if (owner->is_bias || input.rank < 1) {
         return SHAPE(owner->arena, outputs);
@@ -97,9 +93,9 @@ static Shape dense_shape(const BlobOwner *owner) {
 
 // Each row holds the weights of the input, and then those of the hidden state.
 static Shape cell_shape(const BlobOwner *owner, int gates) {
-    int64_t hidden = setting(owner, "hidden_size", NNL_UNKNOWN);
+    int64_t hidden = node_int(owner->node, "hidden_size", NNL_UNKNOWN);
     if (owner->is_bias) {
-        bool has_extra = gates == 3 && setting(owner, "linear_before_reset", 0);
+        bool has_extra = gates == 3 && node_int(owner->node, "linear_before_reset", 0);
         return SHAPE(owner->arena, size_multiply(hidden, gates + has_extra));
     }
     return SHAPE(owner->arena, size_multiply(hidden, gates),

@@ -2,12 +2,7 @@
 // count multiply-accumulates and nothing else.
 #pragma once
 
-#include "model/operator.h"
-
-typedef struct {
-    const Operator *items;
-    size_t count;
-} OperatorTable;
+#include "rule/rule.h"
 
 // The first two are the operation sets from opset1 on.
 extern const OperatorTable ir_network_operations, ir_array_operations, ir_legacy_layers;
@@ -19,4 +14,3 @@ void ir_cost_matmul(NodeDraft *node);
 void ir_cost_einsum(NodeDraft *node);
 void ir_cost_recurrent(NodeDraft *node);
 void ir_cost_attention(NodeDraft *node);
-void ir_cost_unknown(NodeDraft *node);

@@ -119,7 +119,7 @@ static Attr other_fields(Arena *arena, const Entry *entry) {
             vec_push(arena, &others, *field);
         }
     }
-    return (Attr){.kind = NNL_MAP, .count = (uint32_t)others.count, .items = others.items};
+    return attr_map_of(&others);
 }
 
 // ---- Nodes and edges ----

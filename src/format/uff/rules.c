@@ -1,13 +1,5 @@
 #include "format/uff/rules.h"
 
-static void result(NodeDraft *node, Shape shape) {
-    output_set(node, 0, input_dtype(node, 0), shape);
-}
-
-static int64_t attr_int_of(const NodeDraft *node, const char *name, int64_t fallback) {
-    return attr_as_int(node_attr(node, name), fallback);
-}
-
 // ---- Shapes as values ----
 
 // The elements of a short list of sizes, -1 where they are not known. Returns how many, or -1.
@@ -63,12 +55,6 @@ static int64_t size_in_layout(Shape shape, const char *layout, char letter) {
     return shape_dim(shape, at < spatial ? at - layout : -(int64_t)strlen(at)).size;
 }
 
-// An absent or empty list leaves zeros.
-static bool read_per_axis(const NodeDraft *node, const char *name, int rank, int64_t *out) {
-    const Attr *list = node_attr(node, name);
-    return attr_count(list) == 0 || attr_as_ints(list, out, rank) == rank;
-}
-
 // Its rank is -1 if the attributes make no sense.
 static Window window_of(const NodeDraft *node, int rank) {
     const char *layout = layout_of(node, 0);
@@ -77,10 +63,10 @@ static Window window_of(const NodeDraft *node, int rank) {
                      .padding = is_same ? PAD_SAME : PAD_EXPLICIT};
     bool sound = rank >= 1 && rank <= MAX_SPATIAL &&
                  (window.channels_last || strcmp(layout, "NC+") == 0) &&
-                 read_per_axis(node, "kernel", rank, window.kernel) &&
-                 read_per_axis(node, "strides", rank, window.strides) &&
-                 read_per_axis(node, "dilation", rank, window.dilations) &&
-                 read_per_axis(node, "padding", rank, window.pads_begin);
+                 node_per_axis(node, "kernel", rank, window.kernel) &&
+                 node_per_axis(node, "strides", rank, window.strides) &&
+                 node_per_axis(node, "dilation", rank, window.dilations) &&
+                 node_per_axis(node, "padding", rank, window.pads_begin);
     memcpy(window.pads_end, window.pads_begin, sizeof window.pads_end);
     window.rank = sound ? rank : -1;
     return window;
@@ -101,7 +87,7 @@ void uff_convolution(NodeDraft *node) {
     Arena *arena = node_arena(node);
     Window window = kernel_window(node);
     Shape input = input_shape(node, 0), weights = input_shape(node, 1);
-    int64_t groups = attr_int_of(node, "number_groups", 1);
+    int64_t groups = node_int(node, "number_groups", 1);
     int64_t reads = size_in_layout(weights, layout_of(node, 1), 'C');
     int64_t makes = size_in_layout(weights, layout_of(node, 1), 'K');
     int64_t channels = window_channels(&window, input).size;
@@ -136,14 +122,14 @@ void uff_convolution_transposed(NodeDraft *node) {
 void uff_pool(NodeDraft *node) {
     Window window = window_of(node, (int)attr_count(node_attr(node, "kernel")));
     Shape input = input_shape(node, 0);
-    result(node, shape_window(node_arena(node), &window, input, window_channels(&window, input)));
+    output_set_shape(
+        node, shape_window(node_arena(node), &window, input, window_channels(&window, input)));
 }
 
 static void multiply(NodeDraft *node, Shape left, bool transpose_left, bool transpose_right) {
     Product product = product_matmul(node_arena(node), left, input_shape(node, 1), transpose_left,
                                      transpose_right);
-    output_set(node, 0, input_dtype(node, 1), product.shape);
-    node->macs = product.macs;
+    output_set_product(node, input_dtype(node, 1), product);
 }
 
 void uff_fully_connected(NodeDraft *node) {
@@ -159,8 +145,7 @@ void uff_fully_connected(NodeDraft *node) {
 }
 
 void uff_batch_matmul(NodeDraft *node) {
-    multiply(node, input_shape(node, 0), attr_int_of(node, "adj_x", 0),
-             attr_int_of(node, "adj_y", 0));
+    multiply(node, input_shape(node, 0), node_int(node, "adj_x", 0), node_int(node, "adj_y", 0));
 }
 
 void uff_batch_norm(NodeDraft *node) {
@@ -173,7 +158,7 @@ void uff_batch_norm(NodeDraft *node) {
             value->tensor->tensor.role = NNL_FROZEN;
         }
     }
-    result(node, input_shape(node, 0));
+    output_set_shape(node, input_shape(node, 0));
 }
 
 // ---- Reductions ----
@@ -182,19 +167,18 @@ void uff_reduce(NodeDraft *node) {
     int64_t axes[LIMIT_RANK];
     int count = attr_as_ints(node_attr(node, "axes"), axes, LIMIT_RANK);
     // Old converters left the flag out, and TensorRT keeps the axes.
-    bool keep = attr_as_bool(node_attr(node, "keepdims"), true);
-    result(node, shape_reduce(node_arena(node), input_shape(node, 0), axes, count, keep));
+    bool keep = node_flag(node, "keepdims", true);
+    output_set_shape(node, shape_reduce(node_arena(node), input_shape(node, 0), axes, count, keep));
 }
 
 void uff_arg_reduce(NodeDraft *node) {
-    int64_t axis = attr_int_of(node, "axis", 0);
+    int64_t axis = node_int(node, "axis", 0);
     output_set(node, 0, DTYPE(INT32),
                shape_reduce(node_arena(node), input_shape(node, 0), &axis, 1, false));
 }
 
 void uff_cast(NodeDraft *node) {
-    output_set(node, 0, dtype_named(str(attr_as_string(node_attr(node, "DstT"), ""))),
-               input_shape(node, 0));
+    output_set(node, 0, dtype_named(node_text(node, "DstT")), input_shape(node, 0));
 }
 
 // ---- Rearranging ----
@@ -206,38 +190,40 @@ void uff_reshape(NodeDraft *node) {
         open += sizes[i] < 0;
     }
     Arena *arena = node_arena(node);
-    result(node, open > 1 ? shape_of_sizes(arena, sizes, count)
-                          : shape_reshape(arena, input_shape(node, 0), sizes, count, false));
+    output_set_shape(node, open > 1
+                               ? shape_of_sizes(arena, sizes, count)
+                               : shape_reshape(arena, input_shape(node, 0), sizes, count, false));
 }
 
 void uff_flatten(NodeDraft *node) {
     Shape input = input_shape(node, 0);
-    result(node, input.rank < 0 ? shape_of_rank(node_arena(node), 2)
-                                : shape_flatten(node_arena(node), input, 1, input.rank));
+    output_set_shape(node, input.rank < 0 ? shape_of_rank(node_arena(node), 2)
+                                          : shape_flatten(node_arena(node), input, 1, input.rank));
 }
 
 void uff_squeeze(NodeDraft *node) {
     const Attr *list = node_attr(node, "axes");
     int64_t axes[LIMIT_RANK];
     int count = list ? attr_as_ints(list, axes, LIMIT_RANK) : 0;
-    result(node, shape_squeeze(node_arena(node), input_shape(node, 0), count ? axes : NULL, count));
+    output_set_shape(
+        node, shape_squeeze(node_arena(node), input_shape(node, 0), count ? axes : NULL, count));
 }
 
 void uff_expand_dims(NodeDraft *node) {
-    int64_t axis = attr_int_of(node, "axis", 0);
-    result(node, shape_unsqueeze(node_arena(node), input_shape(node, 0), &axis, 1));
+    int64_t axis = node_int(node, "axis", 0);
+    output_set_shape(node, shape_unsqueeze(node_arena(node), input_shape(node, 0), &axis, 1));
 }
 
 void uff_transpose(NodeDraft *node) {
     int64_t order[LIMIT_RANK];
     int count = attr_as_ints(node_attr(node, "permutation"), order, LIMIT_RANK);
-    result(node, shape_transpose(node_arena(node), input_shape(node, 0), order, count));
+    output_set_shape(node, shape_transpose(node_arena(node), input_shape(node, 0), order, count));
 }
 
 static void join(NodeDraft *node, Shape (*joined)(Arena *, const Shape *, size_t, int64_t)) {
     size_t count = node->inputs.count;
-    result(node, joined(node_arena(node), input_shapes(node, 0, count), count,
-                        attr_int_of(node, "axis", 0)));
+    output_set_shape(node, joined(node_arena(node), input_shapes(node, 0, count), count,
+                                  node_int(node, "axis", 0)));
     if (output_shape(node, 0).rank == 1) {
         join_contents(node);
     }
@@ -263,14 +249,15 @@ static void slice_contents(NodeDraft *node, const StridedSlice *slice) {
 }
 
 void uff_strided_slice(NodeDraft *node) {
-    StridedSlice slice = {.begin_mask = (uint64_t)attr_int_of(node, "begin_mask", 0),
-                          .end_mask = (uint64_t)attr_int_of(node, "end_mask", 0),
-                          .shrink_axis_mask = (uint64_t)attr_int_of(node, "shrink_axis_mask", 0)};
+    StridedSlice slice = {.begin_mask = (uint64_t)node_int(node, "begin_mask", 0),
+                          .end_mask = (uint64_t)node_int(node, "end_mask", 0),
+                          .shrink_axis_mask = (uint64_t)node_int(node, "shrink_axis_mask", 0)};
     slice.count = input_ints(node, 1, slice.begin, LIMIT_RANK);
     bool known = slice.count > 0 && input_ints(node, 2, slice.end, LIMIT_RANK) == slice.count &&
                  input_ints(node, 3, slice.strides, LIMIT_RANK) == slice.count;
-    result(node, known ? shape_strided_slice(node_arena(node), input_shape(node, 0), &slice)
-                       : SHAPE_UNKNOWN);
+    output_set_shape(node, known
+                               ? shape_strided_slice(node_arena(node), input_shape(node, 0), &slice)
+                               : SHAPE_UNKNOWN);
     if (known) {
         slice_contents(node, &slice);
     }
@@ -282,18 +269,18 @@ void uff_pad(NodeDraft *node) {
     for (int i = 0; i < count; i++) {
         (i % 2 ? after : before)[i / 2] = pairs[i];
     }
-    result(node, shape_pad(node_arena(node), input_shape(node, 0), before, after,
-                           count < 0 ? -1 : count / 2));
+    output_set_shape(node, shape_pad(node_arena(node), input_shape(node, 0), before, after,
+                                     count < 0 ? -1 : count / 2));
 }
 
 void uff_gather(NodeDraft *node) {
-    result(node, shape_gather(node_arena(node), input_shape(node, 0), input_shape(node, 1),
-                              attr_int_of(node, "axis", 0), 0));
+    output_set_shape(node, shape_gather(node_arena(node), input_shape(node, 0),
+                                        input_shape(node, 1), node_int(node, "axis", 0), 0));
 }
 
 void uff_resize(NodeDraft *node) {
     int64_t sizes[LIMIT_RANK];
     bool known = input_sizes(node, 1, sizes) == 2;
     Dim area[] = {dim_of(known ? sizes[0] : NNL_UNKNOWN), dim_of(known ? sizes[1] : NNL_UNKNOWN)};
-    result(node, shape_splice(node_arena(node), input_shape(node, 0), 1, 3, area, 2));
+    output_set_shape(node, shape_splice(node_arena(node), input_shape(node, 0), 1, 3, area, 2));
 }

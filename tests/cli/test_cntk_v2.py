@@ -383,9 +383,9 @@ class Damage(V2Test):
         self.assert_warned(dump, r"tensor '\w+/W': only \d+ of its 48 bytes")
         self.assertEqual(dump.weights("embed")["W"]["max"], 23)
         dump = self.read(recurrent()[:-300])
-        self.assert_warned(dump, r"at byte \d+: the data ends")
+        self.assert_warned(dump, r"at byte \d+: the data is cut off")
         self.assertEqual(dump.weights("embed")["W"]["max"], 23)
-        self.assert_refused(self.write("cut.model", recurrent()[:60]), "the data ends")
+        self.assert_refused(self.write("cut.model", recurrent()[:60]), "the data is cut off")
 
     def nested(self, depth, calls):
         model = Model()

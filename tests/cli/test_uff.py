@@ -264,9 +264,9 @@ class Damage(UffTest):
     def test_cuts_and_broken_text(self):
         content = binary(convnet())
         dump = self.dump(self.write("cut.uff", content[:-30]))
-        self.assert_warned(dump, r"at byte \d+: the data ends")
+        self.assert_warned(dump, r"at byte \d+: the data is cut off")
         self.assertEqual((dump.tensor("kernel")["min"], dump.shape("conv")), (-1, [None, 5, 4, 4]))
-        self.assert_refused(self.write("cut.uff", content[:45]), "the data ends")
+        self.assert_refused(self.write("cut.uff", content[:45]), "the data is cut off")
         self.assert_refused(
             self.write("bad.pbtxt", text(convnet()).replace("graphs {", "graphs ?")),
             "line 7, column 8",

@@ -22,6 +22,7 @@ static const struct {
     MAGIC(4, "ORTM", "an ONNX Runtime (.ort) model" NOT_READ),
     MAGIC(0, "ptrt", "a TensorRT engine" NOT_READ),
     MAGIC(0, "ftrt", "a TensorRT engine" NOT_READ),
+    MAGIC(0, "\x00\x05\x16\x07", "macOS's note about the file of the same name without \"._\""),
     MAGIC(0, "BZh", "a bzip2" UNPACK_FIRST),
     MAGIC(0, "\xfd\x37zXZ", "an xz" UNPACK_FIRST),
     MAGIC(0, "\x28\xb5\x2f\xfd", "a Zstandard" UNPACK_FIRST),

@@ -15,7 +15,8 @@ const Attr *untagged(const Attr *value) {
 static Attr as_call(Arena *arena, const char *type, const Attr *arguments) {
     Out text = out_to_memory(arena);
     attr_each(argument, attr_is(arguments, NNL_MAP) ? arguments : NULL) {
-        if (argument->kind != NNL_NULL) {
+        // TensorFlow 1 wrote the default type into every initializer.
+        if (argument->kind != NNL_NULL && !attr_string_is(argument, "float32")) {
             out_text(&text, text.size == 0 ? type : ", ");
             out_text(&text, text.size == strlen(type) ? "(" : "");
             out_text(&text, argument->name);

@@ -269,6 +269,43 @@ static void rule_shape(NodeDraft *node) {
                SHAPE(node_arena(node), input_shape(node, 0).rank));
 }
 
+static void rule_size(NodeDraft *node) {
+    const Attr *asked = setting(node, "out_type");
+    output_set(node, 0, asked ? policy_of(asked).compute : DTYPE(INT32), SHAPE_SCALAR);
+}
+
+// A size of -1 takes the rest of its axis.
+static void rule_slice(NodeDraft *node) {
+    int64_t begin[LIMIT_RANK], sizes[LIMIT_RANK];
+    Shape input = input_shape(node, 0);
+    int count = function_ints(node, "size shape", 2, sizes);
+    bool has_begin = function_ints(node, "begin start_indices", 1, begin) == count;
+    for (int i = 0; i < count; i++) {
+        int64_t total = shape_dim(input, i).size;
+        if (sizes[i] < 0 && has_begin && begin[i] >= 0 && begin[i] <= total) {
+            sizes[i] = total - begin[i];
+        }
+    }
+    gives(node, count >= 0 ? shape_of_sizes(node_arena(node), sizes, count)
+                           : shape_of_rank(node_arena(node), input.rank));
+}
+
+// Only for a number of axes, the last of one operand and the first of the other.
+static void rule_tensor_product(NodeDraft *node) {
+    Shape a = input_shape(node, 0);
+    Shape b = input_shape(node, 1);
+    const Attr *axes = setting(node, "axes");
+    int64_t count = attr_is(axes, NNL_INT) ? axes->integer : -1;
+    node->macs = NNL_UNKNOWN;
+    if (count >= 0 && count <= a.rank && count <= b.rank) {
+        int summed = (int)count;
+        Shape shape = shape_splice(node_arena(node), a, a.rank - summed, a.rank,
+                                   summed < b.rank ? b.dims + summed : NULL, b.rank - summed);
+        gives(node, shape);
+        node->macs = macs_per_element(shape, shape_count((Shape){summed, b.dims}));
+    }
+}
+
 static void rule_resize(NodeDraft *node) {
     int64_t sizes[LIMIT_RANK];
     if (function_ints(node, "size", 1, sizes) != 2) {
@@ -360,6 +397,10 @@ static const Operator functions[] = {
              "Turns each index into a vector with a single 1."),
     FUNCTION("topk topkv2", MATH, "x,k", rule_top_k, "The largest values and their indexes."),
     FUNCTION("shape", SHAPE, "x", rule_shape, "The sizes of its input's axes."),
+    FUNCTION("size", SHAPE, "x", rule_size, "How many elements its input has."),
+    FUNCTION("rank ndim", SHAPE, "x", rule_size, "How many axes its input has."),
+    FUNCTION("slice", SHAPE, "x,begin,size", rule_slice, "Takes a block of a given size."),
+    FUNCTION("tensordot", DENSE, "x,y", rule_tensor_product, "Sums products over some axes."),
     FUNCTION("resize resizebilinear resizenearestneighbor resizebicubic", DATA, "x,size",
              rule_resize, "Scales images to a set size."),
     FUNCTION("depthtospace spacetodepth", SHAPE, "x", rule_blocks,

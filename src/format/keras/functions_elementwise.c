@@ -153,7 +153,7 @@ static const Operator functions[] = {
     SAME("normalize l2normalize", NORMALIZATION, "Scales vectors to length 1."),
     SAME("batchnorm batchnormalization layernorm rmsnorm lrn localresponsenormalization",
          NORMALIZATION, "Normalizes with the operands given."),
-    SAME("identity copy", OTHER, "Passes its input on."),
+    SAME("identity copy ensureshape checknumerics", OTHER, "Passes its input on."),
     SAME("stopgradient", OTHER, "Passes its input on, but no gradient back."),
     SAME("dropout", DROPOUT, "Zeroes random values."),
     SAME("flip fliplr flipud reverse reversev2 roll", SHAPE, "Reverses or rotates along axes."),

@@ -38,12 +38,14 @@ static void add_parts(NodeDraft *node, const Layer *layer, const Layer *host) {
         add_parts(node, layer->inner.items[i], host);
     }
     const Attr *activation = attr_get(&layer->attributes, "activation");
+    const Attr *quantized = attr_get(activation, "activation"); // in a QuantizeAwareActivation
+    activation = quantized ? quantized : activation;
     const Attr *type = attr_get(activation, "class_name");
     const char *name = attr_as_string(type ? type : activation, "linear");
     nnl_category category = layer->op ? layer->op->category : NNL_CUSTOM;
     if (category == NNL_ACTIVATION && layer == host && activation) {
         node->caption = name;
-    } else if (strcmp(name, "linear") != 0 &&
+    } else if (!str_is_one_of(str(name), "linear NoOpActivation") &&
                (category == NNL_CONVOLUTION || category == NNL_DENSE ||
                 category == NNL_ACTIVATION)) {
         node_part(node, name, NNL_ACTIVATION);
@@ -113,6 +115,7 @@ static void recall_built_shape(const Member *member, NodeDraft *node) {
     if (source && (source->category == NNL_CUSTOM || !source->op->rule) && input->shape.rank < 0 &&
         member->calls.count == 1 && node->inputs.count == 1 && !member->layer->is_shared) {
         const Attr *built = attr_get(attr_get(member->layer->entry, "build_config"), "input_shape");
+        built = built ? built : map_get(&member->layer->reader->built_shapes, str(member->name));
         input->shape = shape_of_attr(node_arena(node), untagged(built));
     }
 }

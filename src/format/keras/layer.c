@@ -113,6 +113,9 @@ static void identify(Layer *layer) {
                !is_namesake(layer)) {
         layer->op = operators_find(&layer->reader->layer_types, str(layer->type));
     }
+    if (!layer->op && !layer->function) {
+        library_identify(layer, module);
+    }
     layer->is_input = strcmp(layer->type, "InputLayer") == 0;
     layer->reader->is_keras3 |= layer->is_input && attr_get(layer->config, "batch_shape");
     layer->reader->is_channels_first |=

@@ -1,7 +1,8 @@
 // Layers that apply other layers: wrappers and nested models.
 #include "format/keras/rules.h"
 
-NodeDraft *apply_inner(NodeDraft *wrapper, Layer *inner, Shape input) {
+static NodeDraft *apply_to(NodeDraft *wrapper, Layer *inner, const OperandDraft *inputs,
+                           size_t count) {
     Arena *scratch = wrapper->graph->builder->scratch;
     NodeDraft *node = NEW(scratch, NodeDraft);
     *node = (NodeDraft){.name = inner->name,
@@ -13,9 +14,9 @@ NodeDraft *apply_inner(NodeDraft *wrapper, Layer *inner, Shape input) {
                         .context = inner,
                         .graph = wrapper->graph,
                         .index = NNL_NONE};
-    ValueDraft value = {.dtype = input_dtype(wrapper, 0), .shape = input};
-    vec_push(scratch, &node->inputs,
-             (OperandDraft){"input", arena_copy(scratch, &value, 1, sizeof value)});
+    for (size_t i = 0; i < count; i++) {
+        vec_push(scratch, &node->inputs, inputs[i]);
+    }
     ensure_output(node, 0);
     if (inner->op && inner->op->rule) {
         inner->op->rule(node);
@@ -24,6 +25,12 @@ NodeDraft *apply_inner(NodeDraft *wrapper, Layer *inner, Shape input) {
         node_body(wrapper, node->bodies.items[i]);
     }
     return node;
+}
+
+NodeDraft *apply_inner(NodeDraft *wrapper, Layer *inner, Shape input) {
+    ValueDraft *value = NEW(wrapper->graph->builder->scratch, ValueDraft);
+    *value = (ValueDraft){.dtype = input_dtype(wrapper, 0), .shape = input};
+    return apply_to(wrapper, inner, &(OperandDraft){"input", value}, 1);
 }
 
 static void copy_output(NodeDraft *node, size_t index, const ValueDraft *value) {
@@ -66,6 +73,21 @@ static void rule_wrapper(NodeDraft *node) {
     const NodeDraft *inner = apply_in_turn(node, input_shape(node, 0));
     for (size_t i = 0; inner && i < inner->outputs.count; i++) {
         copy_output(node, i, output_value(inner, i));
+    }
+}
+
+void rule_delegates(NodeDraft *node) {
+    const Layer *layer = layer_of(node);
+    node->macs = NNL_UNKNOWN;
+    node->bodies.count = 0;
+    // A function's arguments are in the wrapper's call, where its rule does not look.
+    if (layer->inner.count == 1 && !layer->inner.items[0]->function) {
+        const NodeDraft *inner =
+            apply_to(node, layer->inner.items[0], node->inputs.items, node->inputs.count);
+        node->macs = inner->macs;
+        for (size_t i = 0; i < inner->outputs.count; i++) {
+            copy_output(node, i, output_value(inner, i));
+        }
     }
 }
 

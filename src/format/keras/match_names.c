@@ -296,6 +296,28 @@ static GroupVec groups_of(Matcher *matcher, Layer *model, const Store *store) {
     return groups;
 }
 
+void match_unnamed(Layer *model, const Store *store) {
+    Builder *builder = model->reader->builder;
+    Network *network = model->network;
+    NameVec spare = {0};
+    for (size_t i = 0; i < store->layer_names.count; i++) {
+        if (!map_get(&network->by_name, str(store->layer_names.items[i]))) {
+            vec_push(builder->scratch, &spare, store->layer_names.items[i]);
+        }
+    }
+    size_t unnamed = 0;
+    for (size_t m = 0; m < network->members.count; m++) {
+        unnamed += !*network->members.items[m]->name;
+    }
+    for (size_t m = 0, next = 0; unnamed == spare.count && next < spare.count; m++) {
+        Member *member = network->members.items[m];
+        if (!*member->name) {
+            member->name = member->layer->name = spare.items[next++];
+            map_put(builder->scratch, &network->by_name, str(member->name), member);
+        }
+    }
+}
+
 // Keras ignores names: it gives the groups, in order, to the layers that have weights.
 static void name_by_position(Matcher *matcher, const Layer *model, GroupVec groups) {
     LayerVec weighted = {0};

@@ -61,6 +61,7 @@ static void note_unknown_shapes(const Reader *reader) {
 }
 
 static void add_graph(Layer *model, const Store *store) {
+    match_unnamed(model, store);
     graph_of_model(model, NULL, 0);
     if (store->layout == STORE_LISTED) {
         match_listed(model, store);
@@ -87,6 +88,7 @@ void model_build(Builder *builder, const Contents *contents) {
         return;
     }
     Reader *reader = reader_new(builder);
+    reader->built_shapes = contents->built_shapes;
     Layer *model = layer_read(reader, contents->config, NULL);
     builder_metadata(builder, "class", attr_text(model->type));
     add_training(builder, contents->training ? contents->training

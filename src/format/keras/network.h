@@ -25,9 +25,10 @@ typedef VEC(Layer *) LayerVec;
 typedef struct {
     Builder *builder;
     OperatorIndex layer_types, functions;
-    LayerVec layers; // each once, outer before inner
-    Map by_name;     // the first layer of each name
-    Map shared;      // by shared_object_id
+    LayerVec layers;  // each once, outer before inner
+    Map by_name;      // the first layer of each name
+    Map shared;       // by shared_object_id
+    Map built_shapes; // as in Contents
     size_t spare_outputs;
     size_t settings_shown; // over all calls
     bool is_keras3, is_quantized;
@@ -51,6 +52,8 @@ struct Layer {
 
     VEC(Weight) weights;
     bool has_other_weights; // its rule does not list them all
+    bool has_other_state;   // those that it does not list are never trained
+    bool is_variant;        // it is a library's version of a built-in layer
     bool has_other_layout;  // its weights have the listed sizes, but perhaps other axes
     VEC(NodeDraft *) nodes;
     uint32_t visit; // marks it during one walk over the layers
@@ -104,6 +107,11 @@ Layer *layer_host(Layer *layer);
 
 // Whether the module is Keras's own, or TensorFlow's.
 bool module_is_keras(Str module);
+
+// ---- libraries.c ----
+
+// Sets the operator of a layer from QKeras, TensorFlow Addons or TensorFlow Model Optimization.
+void library_identify(Layer *layer, const Attr *module);
 
 // ---- network.c ----
 

@@ -88,10 +88,18 @@ static void add_all(Builder *builder, Store *store, const Hdf5Node *top, const H
     }
 }
 
+// Keras on Theano gave some weights names such as "/iterations", which HDF5 puts at the root.
+static const Hdf5Node *find_weight(const Hdf5Node *group, const char *name) {
+    while (*name == '/' && group->parent) {
+        group = group->parent;
+    }
+    return hdf5_find(group, str(name));
+}
+
 static void add_group(Builder *builder, Store *store, const char *name, const Hdf5Node *group) {
     NameVec names = listed_names(builder->scratch, group, "weight_names");
     for (size_t i = 0; i < names.count; i++) {
-        store_dataset(builder, store, name, names.items[i], hdf5_find(group, str(names.items[i])));
+        store_dataset(builder, store, name, names.items[i], find_weight(group, names.items[i]));
     }
     if (group && names.count == 0 && !attribute(group, "weight_names")) {
         add_all(builder, store, group, group);
@@ -105,6 +113,7 @@ static void add_layers(Builder *builder, Store *store, const Hdf5Node *top) {
             vec_push(builder->scratch, &names, top->children[i].name);
         }
     }
+    store->layer_names = names;
     vec_push(builder->scratch, &names, "top_level_model_weights");
     Map seen = {0};
     for (size_t i = 0; i < names.count; i++) {
@@ -137,6 +146,39 @@ static const Attr *parse_attribute(Builder *builder, const Hdf5Node *model, cons
     return json;
 }
 
+static void add_extra_datasets(Builder *builder, const Hdf5Node *node) {
+    if (!node->is_group && !node->is_null) {
+        hdf5_tensor(builder, node, str(node->path))->tensor.role = NNL_CONSTANT;
+    }
+    for (uint32_t i = 0; i < node->child_count; i++) {
+        add_extra_datasets(builder, &node->children[i]);
+    }
+}
+
+// People add class labels, scaling factors and the like to the files that Keras wrote.
+static void add_extras(Builder *builder, const Hdf5Node *model, const Store *store) {
+    attr_each(item, &model->attributes) {
+        if (!str_is_one_of(str(item->name), "model_config training_config keras_version backend") &&
+            !str_starts(str(item->name), STR("layer_names"))) {
+            builder_metadata(builder, item->name, *item);
+        }
+    }
+    Map listed = {0};
+    for (size_t i = 0; i < store->items.count; i++) {
+        Str name = str(store->items.items[i]->name);
+        Str top = STR("");
+        if (str_split(&name, '/', &top) && top.size == 0 && str_split(&name, '/', &top)) {
+            map_put(builder->scratch, &listed, top, store);
+        }
+    }
+    for (uint32_t i = 0; weights_group(model) != model && i < model->child_count; i++) {
+        Str name = str(model->children[i].name);
+        if (!str_is_one_of(name, "model_weights optimizer_weights") && !map_get(&listed, name)) {
+            add_extra_datasets(builder, &model->children[i]);
+        }
+    }
+}
+
 bool keras_hdf5_read(File *file, Builder *builder, Error *error) {
     const Hdf5Node *root = hdf5_of(file, error);
     if (!root) {
@@ -156,5 +198,8 @@ bool keras_hdf5_read(File *file, Builder *builder, Error *error) {
         hdf5_warn_faults(builder, root);
     }
     model_build(builder, &contents);
+    if (contents.config) {
+        add_extras(builder, model, &contents.store);
+    }
     return true;
 }

@@ -9,6 +9,7 @@ typedef enum {
     JSON_OTHER,
     JSON_BROKEN,
     JSON_MODEL,
+    JSON_EMBEDDED,
     JSON_OBJECT, // any other serialized Keras object, such as a subclassed model
     JSON_TOKENIZER,
     JSON_SHARD_INDEX,
@@ -39,7 +40,39 @@ static bool lists_layers(const Attr *json) {
            (attr_string_is(name, "Graph") && attr_get(json, "node_config"));
 }
 
-static JsonKind kind_of(File *file) {
+static const Attr *model_in(Arena *arena, const Attr *value) {
+    Error ignored;
+    Str text = str(attr_as_string(value, ""));
+    value = json_sniff(text) ? json_parse(arena, text, &ignored) : value;
+    return attr_get(value, "class_name") && lists_layers(value) ? value : NULL;
+}
+
+// json.dump(model.to_json(), file) writes one string, and programs keep that among their settings.
+static const void *parse_embedded(File *file, Error *error) {
+    Str text = str_trim(str_skip_bom(file->bytes));
+    if (str_starts(text, STR("\"{"))) {
+        return model_in(file->arena, json_parse(file->arena, text, error));
+    }
+    const Attr *json = json_of(file, error);
+    const Attr *found = NULL;
+    attr_each(item, attr_is(json, NNL_MAP) && !attr_get(json, "class_name") ? json : NULL) {
+        const Attr *model = model_in(file->arena, item);
+        if (model && found) {
+            return NULL;
+        }
+        found = model ? model : found;
+    }
+    return found;
+}
+
+// The one model that is inside other JSON, or NULL.
+static const Attr *embedded_model(File *file) {
+    return mentions(str_slice(file->bytes, 0, HEAD_BYTES), "\"class_name\" \"class_name\\\"")
+               ? file_parsed(file, parse_embedded, NULL)
+               : NULL;
+}
+
+static JsonKind plain_kind_of(File *file) {
     Str head = str_slice(file->bytes, 0, HEAD_BYTES);
     if (!json_sniff(file->bytes) ||
         !mentions(head,
@@ -79,6 +112,11 @@ static JsonKind kind_of(File *file) {
                                          : JSON_OTHER;
 }
 
+static JsonKind kind_of(File *file) {
+    JsonKind kind = plain_kind_of(file);
+    return kind == JSON_OTHER && embedded_model(file) ? JSON_EMBEDDED : kind;
+}
+
 static bool is_bundle_config(const File *file) {
     return str_is_nocase(file_base_name(file), "config.json");
 }
@@ -106,6 +144,7 @@ Score keras_json_probe(File *file) {
     case JSON_SHARD_INDEX:
     case JSON_TFJS_MANIFEST:
         return SCORE_INDEX;
+    case JSON_EMBEDDED:
     case JSON_TEACHABLE_MACHINE:
         return SCORE_PART;
     case JSON_TOKENIZER:
@@ -188,13 +227,15 @@ static bool read_teachable_machine(File *file, Builder *builder, Error *error) {
 }
 
 bool keras_json_read(File *file, Builder *builder, Error *error) {
-    const Attr *json = json_of(file, error);
+    JsonKind kind = kind_of(file);
+    const Attr *json = kind == JSON_EMBEDDED ? embedded_model(file) : json_of(file, error);
     if (!json) {
         return false;
     }
     Contents contents = {0};
-    switch (kind_of(file)) {
+    switch (kind) {
     case JSON_MODEL:
+    case JSON_EMBEDDED:
     case JSON_OBJECT:
         read_configuration(file, builder, json, &contents);
         break;

@@ -33,6 +33,26 @@ static bool read_root(File *file, SavedObject *root) {
            str_starts(root->identifier, STR("_tf_keras"));
 }
 
+// Each layer's own record has the shape that it was built for. A name met twice tells nothing.
+static Map built_shapes(File *file, Builder *builder) {
+    static const Attr ambiguous = {.kind = NNL_NULL};
+    Map shapes = {0};
+    PbMessage message = protobuf_binary(file->arena, file->bytes);
+    for (SavedObject object; next_object(&message, &object);) {
+        Error ignored;
+        const Attr *json = str_ends(object.identifier, STR("_layer"))
+                               ? json_parse(builder->scratch, object.json, &ignored)
+                               : NULL;
+        const Attr *shape = attr_get(json, "build_input_shape");
+        Str name = str(attr_as_string(attr_get(json, "name"), ""));
+        if (json) {
+            map_put(builder->scratch, &shapes, name,
+                    shape && !map_get(&shapes, name) ? shape : &ambiguous);
+        }
+    }
+    return shapes;
+}
+
 Score keras_metadata_probe(File *file) {
     SavedObject root;
     return read_root(file, &root) ? SCORE_MODEL : SCORE_NONE;
@@ -48,7 +68,8 @@ bool keras_metadata_read(File *file, Builder *builder, Error *error) {
     const Attr *config = attr_get(json, "model_config");
     Contents contents = {attr_get(json, "config") || !config ? json : config,
                          attr_get(json, "training_config"),
-                         {.absent = "its values are in the SavedModel's checkpoint"}};
+                         {.absent = "its values are in the SavedModel's checkpoint"},
+                         built_shapes(file, builder)};
     builder->title = "Keras SavedModel metadata";
     keras_note_writer(builder, json);
     model_build(builder, &contents);

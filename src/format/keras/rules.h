@@ -81,6 +81,8 @@ Shape kernel_shape(Arena *arena, const Window *window, int64_t inputs, int64_t o
 Shape with_spatial(const NodeDraft *node, Shape input, const int64_t *sizes, int rank);
 // Applies a wrapped layer to inputs that are in no graph. The result has its outputs and cost.
 NodeDraft *apply_inner(NodeDraft *wrapper, Layer *inner, Shape input);
+// For a wrapper that hands all its inputs to its one layer, and gives what that gives.
+void rule_delegates(NodeDraft *node);
 
 // ---- Functions: those of TensorFlow and of keras.ops, by lower-case name without underscores ----
 

@@ -31,6 +31,7 @@ typedef struct {
         STORE_NAMED   // TensorFlow.js: names alone
     } layout;
     StoredVec items;
+    NameVec layer_names; // of a legacy file's top-level layers, also those without weights
     const char *absent;  // why some or all weights are not there, if there is a known reason
     Map foreign_globals; // of its pickles, which have been warned of
 } Store;
@@ -40,6 +41,7 @@ typedef struct {
     const Attr *config; // NULL if it holds only weights
     const Attr *training;
     Store store;
+    Map built_shapes; // of layers' inputs, by name, where the configuration does not have them
 } Contents;
 
 // ---- store.c ----
@@ -58,6 +60,8 @@ nnl_role stored_role(const Stored *stored);
 
 // ---- match_names.c, match_paths.c: give each stored weight to its layer ----
 
+// Before the graph is made: a custom layer's configuration often leaves out its name.
+void match_unnamed(Layer *model, const Store *store);
 void match_listed(Layer *model, const Store *store);
 void match_named(Layer *model, const Store *store);
 void match_paths(Layer *model, const Store *store);

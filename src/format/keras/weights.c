@@ -75,9 +75,9 @@ static bool is_quantized(const Layer *layer) {
 // Vocabularies, generators of random numbers, metrics and scales come and go with the version.
 static bool may_have_more(const Layer *layer) {
     nnl_category category = layer->op ? layer->op->category : NNL_CUSTOM;
-    return layer->has_other_weights || layer->network || category == NNL_DATA ||
-           category == NNL_DROPOUT || category == NNL_CUSTOM || category == NNL_LOSS ||
-           category == NNL_ATTENTION;
+    return layer->has_other_weights || layer->is_variant || layer->network ||
+           category == NNL_DATA || category == NNL_DROPOUT || category == NNL_CUSTOM ||
+           category == NNL_LOSS || category == NNL_ATTENTION;
 }
 
 static nnl_role role_of(const Layer *layer, const Weight *weight) {
@@ -87,7 +87,7 @@ static nnl_role role_of(const Layer *layer, const Weight *weight) {
         return NNL_CONSTANT;
     }
     bool is_whole = dtype_class(dtype) == CLASS_INT || dtype_class(dtype) == CLASS_UINT;
-    bool is_scale = weight->is_unlisted && is_quantized(layer);
+    bool is_scale = weight->is_unlisted && (is_quantized(layer) || layer->has_other_state);
     return weight->is_state || is_whole || is_scale || is_frozen(layer) ? NNL_FROZEN
                                                                         : NNL_TRAINABLE;
 }
@@ -121,8 +121,9 @@ static TensorDraft *make_tensor(Layer *layer, const Weight *weight, const Store 
     Stored *stored = weight->stored;
     if (stored) {
         // A path in a .keras file names only classes and numbers.
-        const char *name = store->layout == STORE_PATHS ? out_terminated(room)
-                                                        : stored_name(builder, store, stored);
+        const char *name = store->layout == STORE_PATHS && *layer_host(layer)->name
+                               ? out_terminated(room)
+                               : stored_name(builder, store, stored);
         return stored_tensor(builder, stored, name, role);
     }
     TensorDraft *tensor = builder_tensor(builder, out_str(room), weight->dtype, weight->shape);

@@ -1,5 +1,6 @@
 #include "bundle.h"
 
+#include "api/open.h"
 #include "container/folder.h"
 #include "container/hdf5/child.h"
 #include "format/format.h"
@@ -66,29 +67,28 @@ static File *add_file(Memory *memory, Str name, Str bytes) {
     Arena *arena = folder->set->arena;
     File *file = folder_new_file(folder, text_copy(arena, name),
                                  (Str){arena_copy(arena, bytes.data, bytes.size, 1), bytes.size});
-    folder->set->size += bytes.size;
+    file_set_count(folder->set, bytes.size);
     map_put(arena, &memory->files, str(file->name), file);
     vec_push(arena, &folder->levels[0], file->name);
     return file;
 }
 
-const Model *bundle_open(Arena *arena, const Bundle *bundle, Error *error) {
+static bool read_bundle(const ModelSource *source, FileSet *files, Builder *builder, Error *error) {
     static const FolderKind kind = {open_file, NULL};
-    Memory *memory = NEW(arena, Memory);
-    memory->folder = (Folder){
-        &kind, file_set_new(arena), "bundle", "bundle/", "", .level_count = LIMIT_FOLDER_DEPTH};
+    const Bundle *bundle = source->context;
+    Memory *memory = NEW(files->arena, Memory);
+    memory->folder =
+        (Folder){&kind, files, source->path, "bundle/", "", .level_count = LIMIT_FOLDER_DEPTH};
     File *first = add_file(memory, bundle->files[0].name, bundle->files[0].bytes);
     for (size_t i = 1; i < bundle->count; i++) {
         add_file(memory, bundle->files[i].name, bundle->files[i].bytes);
     }
-    arena_defer(arena, forget_index, NULL);
+    arena_defer(files->arena, forget_index, NULL);
     given_index = map_get(&memory->files, STR("index"));
-    Builder *builder = builder_new(arena);
-    if (!(str_is(bundle->files[0].name, ".") ? format_read_folder(&memory->folder, builder, error)
-                                             : format_read_file(first, builder, error))) {
-        return NULL;
-    }
-    Model *model = builder_finish(builder);
-    model->path = first->path;
-    return model;
+    return str_is(bundle->files[0].name, ".") ? format_read_folder(&memory->folder, builder, error)
+                                              : format_read_file(first, builder, error);
+}
+
+const Model *bundle_open(const Bundle *bundle, Error *error) {
+    return model_open(&(ModelSource){"bundle", read_bundle, bundle}, error);
 }

@@ -19,5 +19,5 @@ typedef struct {
 // It borrows the input, and has at least one file.
 Bundle bundle_split(Str input);
 
-// NULL on failure. The model lives in the arena, and has no owner: never close it.
-const Model *bundle_open(Arena *arena, const Bundle *bundle, Error *error);
+// As nnl_open.
+const Model *bundle_open(const Bundle *bundle, Error *error);

@@ -150,15 +150,20 @@ static const Model *compare(Trial *trial, bool with_weights) {
     return merged;
 }
 
+static void close_model(void *model) {
+    nnl_close(model);
+}
+
 void fuzz_model(Arena *arena, Str input) {
     fuzz_fixture(""); // opens them all, before a bundle's index can stand in for theirs
     Bundle bundle = bundle_split(input);
     Error error = {""};
-    const Model *model = bundle_open(arena, &bundle, &error);
+    const Model *model = bundle_open(&bundle, &error);
     if (!model) {
-        EXPECT(error.message[0]);
+        EXPECT(error.message[0] && !str_is(str(error.message), "bundle: out of memory"));
         return;
     }
+    arena_defer(arena, close_model, (void *)model);
     expect_sound_model(model);
     Out text = out_to_memory(arena);
     Trial trial = {arena, model, &(JsonWriter){&text},

@@ -101,14 +101,12 @@ def seeds_of(build: Path, model: Model) -> Iterator[tuple[str, bytes]]:
     first = files[model.name]
     if kind == "cntk" and ".dnn" in model.name:
         kind = "cntk_v1"
-    if kind == "hdf5":
-        yield "hdf5_index", bundle(with_index(build, files))
+    # Whatever needs the real HDF5 child is slow, and is left to one fuzzer.
+    if HDF5 in first:
         yield "hdf5", first
-    elif kind in FUZZERS:
-        yield kind, bundle(with_index(build, files))
-    if first.startswith(HDF5):
-        yield "hdf5", first
-    elif first.startswith(b"PK") and kind == "keras":
+    if kind in FUZZERS and (first.startswith(HDF5) or HDF5 not in first):
+        yield "hdf5_index" if kind == "hdf5" else kind, bundle(with_index(build, files))
+    if first.startswith(b"PK") and kind == "keras":
         yield kind, bundle(with_index(build, unzipped(first)))
     elif suffix == ".xz":
         yield from ((kind, config) for config in configs(first))

@@ -13,8 +13,8 @@
 #define LIMIT_PATH 4096 // of a side file, and of a group within a tree
 #define LIMIT_ARCHIVE_DEPTH 4
 #define LIMIT_XML_ATTRIBUTES 4096 // of one tag
-#define LIMIT_XML_NAMES 50000 // of tags and attributes; libxml2's table stops growing
-#define LIMIT_XML_NAMESPACES 256 // declared around one tag; libxml2 searches them in turn
+#define LIMIT_XML_NAMES 50000     // of tags and attributes; libxml2's table stops growing
+#define LIMIT_XML_NAMESPACES 256  // declared around one tag; libxml2 searches them in turn
 // A model reaches these within a gigabyte.
 #define LIMIT_NODES 1200000
 #define LIMIT_VALUES 3000000
@@ -22,6 +22,7 @@
 #define LIMIT_TENSORS 1200000
 #define LIMIT_GRAPHS 1000000
 #define LIMIT_MEMBERS 1000000 // of an archive
+#define LIMIT_SHARDS 9999     // a file whose name counts more is taken to be alone
 #define LIMIT_DAMAGED_MEMBERS 32
 #define LIMIT_FILES 50000     // looked at in a folder; a process can map about 65,000
 #define LIMIT_FOLDER_DEPTH 32 // deeper files are not listed
@@ -36,6 +37,7 @@
 #define LIMIT_UNPACK_RATIO 100
 // Of the confined process that reads an HDF5 file. It gets another second for each megabyte.
 #define LIMIT_HDF5_SECONDS 10
+#define LIMIT_HDF5_CHILDREN 500 // for one model, with the files that are looked at to find it
 #define LIMIT_HDF5_MEMORY (1ULL << 30)
 #define LIMIT_HDF5_INDEX_BYTES (1ULL << 30)
 #define LIMIT_HDF5_VALUE_BYTES (256ULL << 20) // all attributes and strings of one file

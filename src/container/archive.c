@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <locale.h>
 
+#include "base/cursor.h"
 #include "container/compressed.h"
 #include "container/folder.h"
 
@@ -315,10 +316,25 @@ File *archive_member(Folder *members, size_t index, Error *error) {
 
 // ---- The archive ----
 
-static bool has_zip_directory(Str bytes) {
-    size_t longest_end = 22 + 0xFFFF;
+// From one of the records that end a zip on, or empty.
+static Str zip_end(Str bytes, Str signature) {
+    size_t longest_end = 56 + 20 + 22 + 0xFFFF;
     Str tail = str_slice(bytes, bytes.size > longest_end ? bytes.size - longest_end : 0, SIZE_MAX);
-    return str_contains(tail, STR("PK\5\6"));
+    const char *found = memmem(tail.data, tail.size, signature.data, signature.size);
+    return str_slice(tail, found ? (size_t)(found - tail.data) : tail.size, tail.size);
+}
+
+// As zip64 states it, or 0. libarchive reads the whole directory before it gives the first member.
+static uint64_t stated_member_count(Str bytes) {
+    Cursor end = {zip_end(bytes, STR("PK\6\6\54\0\0\0\0\0\0\0"))};
+    cursor_take(&end, 32);
+    return cursor_u64(&end);
+}
+
+static void check_member_count(uint64_t count) {
+    if (count > LIMIT_MEMBERS) {
+        bail("the archive holds more than the limit of %d files", LIMIT_MEMBERS);
+    }
 }
 
 static const void *parse_archive(File *file, Error *error) {
@@ -334,18 +350,17 @@ static const void *parse_archive(File *file, Error *error) {
                                .path = file->path,
                                .prefix = text_format(file->arena, "%s/", file->path),
                                .home = ""};
+    check_member_count(zip_sniff(file->bytes) ? stated_member_count(file->bytes) : 0);
     Reader *reader = open_reader(file, false);
     Header header;
     int status;
     while ((status = next_header(reader, &header)) == ARCHIVE_OK) {
-        if (reader->position > LIMIT_MEMBERS) {
-            bail("the archive holds more than the limit of %d files", LIMIT_MEMBERS);
-        }
+        check_member_count(reader->position);
         add_member(archive, reader, &header);
     }
     fill_levels(archive);
-    file->cut_off |=
-        status != ARCHIVE_EOF || (zip_sniff(file->bytes) && !has_zip_directory(file->bytes));
+    file->cut_off |= status != ARCHIVE_EOF ||
+                     (zip_sniff(file->bytes) && zip_end(file->bytes, STR("PK\5\6")).size == 0);
     if (file->cut_off && archive->members.count == 0) {
         error_set(error, "the archive is cut off or damaged: %s", reader_trouble(reader));
         archive = NULL;

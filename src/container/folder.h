@@ -19,6 +19,7 @@ struct FileSet {
     VEC(Stamp *) stamps;
     uint64_t size;     // of the files that lie on disk or in the caller's memory
     uint64_t unpacked; // from them so far
+    unsigned hdf5_children;
 };
 
 typedef struct {

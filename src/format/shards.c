@@ -6,8 +6,6 @@
 
 #include "base/number.h"
 
-#define MAX_SHARDS 99999
-
 // Takes a number from the end of the text.
 static Str take_digits(Str *text, uint32_t *number) {
     size_t start = text->size;
@@ -16,7 +14,7 @@ static Str take_digits(Str *text, uint32_t *number) {
     }
     Str digits = str_slice(*text, start, text->size);
     uint64_t value = 0;
-    *number = str_to_uint(digits, &value) && value <= MAX_SHARDS ? (uint32_t)value : 0;
+    *number = str_to_uint(digits, &value) && value <= LIMIT_SHARDS ? (uint32_t)value : 0;
     text->size = start;
     return digits;
 }

@@ -75,18 +75,29 @@ static void spend_node(uint64_t *left, const NodeDraft *node) {
     }
 }
 
+static void spend_value(uint64_t *left, const ValueDraft *value) {
+    spend(left, value->name);
+    spend(left, value->type);
+    spend_shape(left, value->shape);
+    spend_attribute(left, &value->attributes);
+}
+
+static void spend_values(uint64_t *left, ValueDraft *const *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (values[i]) {
+            spend_value(left, values[i]);
+        }
+    }
+}
+
 static void spend_graph(uint64_t *left, const GraphDraft *graph) {
     spend_attribute(left, &graph->attributes);
     for (size_t i = 0; i < graph->nodes.count; i++) {
         spend_node(left, graph->nodes.items[i]);
     }
-    for (size_t i = 0; i < graph->values.count; i++) {
-        const ValueDraft *value = graph->values.items[i];
-        spend(left, value->name);
-        spend(left, value->type);
-        spend_shape(left, value->shape);
-        spend_attribute(left, &value->attributes);
-    }
+    spend_values(left, graph->values.items, graph->values.count);
+    spend_values(left, graph->inputs.items, graph->inputs.count);
+    spend_values(left, graph->outputs.items, graph->outputs.count);
 }
 
 void builder_limit_expansion(Builder *builder, uint64_t file_bytes) {

@@ -3,8 +3,9 @@
 #include "scene/outline_detail.h"
 
 // Bodies that share bodies multiply. Each is shown in place once; its repeats are shown until their
-// nodes, values and operands number this many.
+// nodes, values and operands number this many. A long name counts as several.
 #define REPEAT_BUDGET 1000000
+#define NAME_BYTES_PER_ITEM 128
 
 typedef struct {
     Arena *arena;
@@ -70,13 +71,26 @@ static void count_tensor(Outliner *outliner, uint32_t item, uint32_t tensor) {
     outliner->counted_upto[tensor] = item + 1;
 }
 
+static uint64_t name_size(const char *name) {
+    return str(name).size / NAME_BYTES_PER_ITEM;
+}
+
 static uint64_t graph_size(Outliner *outliner, uint32_t index) {
     const Graph *graph = &outliner->model->graphs[index];
     uint64_t *size = &outliner->graph_sizes[index];
     if (*size == 0) {
         *size = 1ULL + graph->value_count + graph->input_count + graph->output_count;
         for (const Node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
-            *size += 1ULL + node->input_count + node->output_count + node->graph_count;
+            *size += 1ULL + node->input_count + node->output_count + node->graph_count +
+                     name_size(node->name) + name_size(node->type) + name_size(node->caption);
+        }
+        *size += name_size(graph->name);
+        for (const Value *value = graph->values; value < graph->values + graph->value_count;
+             value++) {
+            *size += name_size(value->name);
+            for (int axis = 0; axis < value->shape.rank; axis++) {
+                *size += name_size(value->shape.dims[axis].name);
+            }
         }
     }
     return *size;

@@ -143,6 +143,19 @@ def onnx_doubling_functions(folder):
     return put(folder, "m.onnx", binary(onnx_writer.model(main, functions)))
 
 
+def onnx_one_output_again(folder):
+    main = onnx_writer.graph([], [onnx_writer.info("x", [LONG])], ["x"] * 50_000)
+    return put(folder, "m.onnx", binary(onnx_writer.model(main)))
+
+
+def onnx_long_name_in_a_function(folder):
+    function = onnx_writer.function("f", "x", "z", [onnx_writer.node("Relu", "x", LONG),
+                                                    onnx_writer.node("Relu", "x", "z")])
+    calls = [onnx_writer.node("f", f"v{i}", f"v{i + 1}", "local") for i in range(2000)]
+    main = onnx_writer.graph(calls, [onnx_writer.info("v0", [1])])
+    return put(folder, "m.onnx", binary(onnx_writer.model(main, [function])))
+
+
 def uff_long_reference(folder):
     graph = uff_writer.Graph()
     graph.referenced["t"] = uff_writer.data(list(range(300_000)))
@@ -214,10 +227,24 @@ def uff_nodes(folder):
 
 
 def zip_unstated_size(folder):
-    data = bytearray(zipped([("m.h5", bytes(320 << 20))]))
+    data = bytearray(zipped([("m.h5", bytes(300 << 20))]))
     for at in (22, data.rindex(b"PK\1\2") + 24):
         data[at:at + 4] = struct.pack("<I", 1000)
     return put(folder, "m.zip", bytes(data))
+
+
+def zip_members(folder):
+    data = zipped([("a", b"")])
+    at = data.rindex(b"PK\5\6")
+    end = b"PK\6\6" + struct.pack("<Q2H2I4Q", 44, 45, 45, 0, 0, 2_000_000, 2_000_000, 0, 0)
+    return put(folder, "m.zip", data[:at] + end + data[at:])
+
+
+def zip_hdf5_files(folder):
+    with h5py.File(folder / "m.h5", "w") as file:
+        file["a"] = [1]
+    content = (folder / "m.h5").read_bytes()
+    return put(folder, "m.zip", zipped((f"{i}.h5", content) for i in range(2000)))
 
 
 def zip_damaged_members(folder):

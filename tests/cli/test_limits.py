@@ -9,7 +9,8 @@ from support import SANITIZED, CliTest, cap_memory
 
 SHARED_BYTES = [excess.openvino_overlaps, excess.onnx_twins, excess.tfjs_one_shard_again,
                 excess.uff_one_blob, excess.pickle_one_buffer, excess.hdf5_deflated_zeros]
-REPEATED_TEXT = [excess.keras_long_setting, excess.onnx_long_dimension, excess.uff_long_reference]
+REPEATED_TEXT = [excess.keras_long_setting, excess.onnx_long_dimension, excess.uff_long_reference,
+                 excess.onnx_one_output_again]
 MUCH_MEMORY = [excess.tfjs_strings_again, excess.keras_long_name, excess.pickle_long_path,
                excess.onnx_nodes, excess.openvino_layers, excess.xml_elements, excess.npy_strings,
                excess.uff_nodes, excess.json_objects]
@@ -50,6 +51,8 @@ class LimitTest(CliTest):
         self.assert_stopped(excess.gguf_tensors, "4900000 tensors .* the limit of")
         self.assert_stopped(excess.pickle_marks, "the limit of 5000000 values")
         self.assert_stopped(excess.zip_damaged_members, "the limit of 32 damaged files")
+        self.assert_stopped(excess.zip_members, "the limit of 1000000 files")
+        self.assert_stopped(excess.zip_hdf5_files, "the limit of 500 HDF5 files")
 
     def test_a_zip_member_that_understates_its_size(self):
         self.assert_stopped(excess.zip_unstated_size, "unpacks to more than the limit of 256 MiB")
@@ -65,6 +68,11 @@ class LimitTest(CliTest):
     def test_bodies_that_share_bodies_are_drawn_only_so_often(self):
         for writer in excess.keras_shared_models, excess.onnx_doubling_functions:
             self.nnlens("render", writer(self.tmp), "-o", self.tmp / "a.svg", preexec_fn=cap_memory)
+
+    def test_a_long_name_is_drawn_only_so_often(self):
+        self.nnlens("render", "--expand", excess.onnx_long_name_in_a_function(self.tmp),
+                    "-o", self.tmp / "a.svg", preexec_fn=cap_memory)
+        self.assertLess((self.tmp / "a.svg").stat().st_size, 256 << 20)
 
     @unittest.skipIf(SANITIZED, "sanitizers need more address space than that")
     def test_json_without_enough_memory_is_refused_and_not_misread(self):

@@ -1,4 +1,5 @@
 // Has a confined child index a file, and another one go round whatever that died in.
+#include "container/folder.h"
 #include "container/hdf5/child.h"
 #include "container/hdf5/index.h"
 
@@ -7,6 +8,7 @@
 #define LAST_USER_BLOCK ((size_t)64 << 20) // each place tried is a seek in files of any format
 #define MAX_CRASHES 12
 #define CRASHES_PER_HANG 4 // which takes longer to find
+#define CHILDREN_PER_HANG 100
 #define BYTES_PER_SECOND ((uint64_t)1 << 20)
 
 // From the signature on; empty if there is none.
@@ -36,6 +38,11 @@ static const void *parse(File *file, Error *error) {
                       (unsigned)(LIMIT_HDF5_SECONDS + size / BYTES_PER_SECOND)};
     for (unsigned crashes = 0; crashes < MAX_CRASHES;) {
         SandboxResult result;
+        if (file->set->hdf5_children++ >= LIMIT_HDF5_CHILDREN) {
+            bail("it holds more than the limit of %d HDF5 files, or several damaged ones: open one "
+                 "of them",
+                 LIMIT_HDF5_CHILDREN);
+        }
         if (!sandbox_run(file->arena, &job, &result, error)) {
             return NULL;
         }
@@ -43,6 +50,7 @@ static const void *parse(File *file, Error *error) {
             return hdf5_index_parse(file->arena, result.output, scan.image, error);
         }
         crashes += result.end == SANDBOX_HUNG ? CRASHES_PER_HANG : 1;
+        file->set->hdf5_children += result.end == SANDBOX_HUNG ? CHILDREN_PER_HANG : 0;
         IndexVec *fatal = &scan.fatal_steps;
         if (result.step > (fatal->count ? fatal->items[fatal->count - 1] : 0)) {
             vec_push(file->arena, fatal, result.step);

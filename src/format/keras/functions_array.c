@@ -286,8 +286,8 @@ static void rule_slice(NodeDraft *node) {
             sizes[i] = total - begin[i];
         }
     }
-    gives(node, count >= 0 ? shape_of_sizes(node_arena(node), sizes, count)
-                           : shape_of_rank(node_arena(node), input.rank));
+    output_set_shape(node, count >= 0 ? shape_of_sizes(node_arena(node), sizes, count)
+                                      : shape_of_rank(node_arena(node), input.rank));
 }
 
 // Only for a number of axes, the last of one operand and the first of the other.
@@ -301,7 +301,7 @@ static void rule_tensor_product(NodeDraft *node) {
         int summed = (int)count;
         Shape shape = shape_splice(node_arena(node), a, a.rank - summed, a.rank,
                                    summed < b.rank ? b.dims + summed : NULL, b.rank - summed);
-        gives(node, shape);
+        output_set_shape(node, shape);
         node->macs = macs_per_element(shape, shape_count((Shape){summed, b.dims}));
     }
 }

@@ -184,14 +184,21 @@ size_t utf8_encode(uint32_t character, char out[4]) {
     return length;
 }
 
-// Returns the size of the valid form, and writes it if there is an `out`.
-static size_t make_valid(Str bytes, char *out) {
+// Returns the size of the valid form, and writes it if there is an `out`. The bytes may lie in a
+// file that changes between measuring and writing, so `room` bounds it.
+static size_t make_valid(Str bytes, char *out, size_t room) {
     size_t size = 0;
     while (bytes.size > 0) {
-        char unused[4];
+        char encoded[4];
         uint32_t character = utf8_next(&bytes);
-        size +=
-            utf8_encode(character ? character : REPLACEMENT_CHARACTER, out ? out + size : unused);
+        size_t length = utf8_encode(character ? character : REPLACEMENT_CHARACTER, encoded);
+        if (length > room - size) {
+            break;
+        }
+        for (size_t i = 0; out && i < length; i++) {
+            out[size + i] = encoded[i];
+        }
+        size += length;
     }
     return size;
 }
@@ -202,11 +209,12 @@ const char *text_copy(Arena *arena, Str bytes) {
         ascii++;
     }
     Str rest = str_slice(bytes, ascii, bytes.size);
-    char *text = arena_alloc(arena, ascii + make_valid(rest, NULL) + 1, 1);
+    size_t rest_size = make_valid(rest, NULL, SIZE_MAX);
+    char *text = arena_alloc(arena, ascii + rest_size + 1, 1);
     if (ascii > 0) {
         memcpy(text, bytes.data, ascii);
     }
-    make_valid(rest, text + ascii);
+    make_valid(rest, text + ascii, rest_size);
     return text;
 }
 

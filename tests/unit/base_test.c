@@ -3,7 +3,12 @@
 #include <stdlib.h>
 
 #include <math.h>
+#include <signal.h>
 #include <stdalign.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/jsonw.h"
 #include "base/map.h"
@@ -194,7 +199,32 @@ TEST(a_restricted_arena_counts_what_is_held_at_once) {
     assert_true(guard_run(fill_and_free, arena, &error));
 }
 
-RUN_TESTS(CASE(a_restricted_arena_counts_what_is_held_at_once), CASE(a_float32_is_its_shortest_decimal), CASE(arena_aligns_wide_types_after_narrow_ones),
+// As the bytes of a file do that another program rewrites. A zero becomes three bytes of text.
+TEST(text_that_changes_while_it_is_copied_stays_in_its_room) {
+    enum { SIZE = 2000 };
+    volatile char *bytes = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pid_t writer = fork();
+    assert_true(writer >= 0);
+    if (writer == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        for (size_t i = 0;; i++) {
+            bytes[1 + i % (SIZE - 1)] = i / (SIZE - 1) % 2 ? 'a' : 0;
+        }
+    }
+    size_t overruns = 0;
+    for (int round = 0; round < 10000; round++) {
+        Arena *scratch = arena_new(arena);
+        text_copy(scratch, (Str){(const char *)bytes, SIZE});
+        overruns += *NEW(scratch, char) != 0;
+        arena_free(scratch);
+    }
+    kill(writer, SIGKILL);
+    waitpid(writer, NULL, 0);
+    munmap((void *)bytes, SIZE);
+    assert_int_equal(overruns, 0);
+}
+
+RUN_TESTS(CASE(text_that_changes_while_it_is_copied_stays_in_its_room), CASE(a_restricted_arena_counts_what_is_held_at_once), CASE(a_float32_is_its_shortest_decimal), CASE(arena_aligns_wide_types_after_narrow_ones),
           CASE(freeing_an_arena_releases_its_children_once),
           CASE(an_overflowing_size_leaves_through_the_guard),
           CASE(vectors_and_maps_keep_what_they_are_given),

@@ -58,6 +58,18 @@ browserTests('files', {
     await page.getByText('Open a model').waitFor();
   },
 
+  async 'models whose names differ after a dot each keep their side file'(session) {
+    const names = ['net_1.0', 'net_1.4'];
+    const files = names.flatMap((name) =>
+      IR.map((file) => session.write(name + path.extname(file), readFileSync(file))),
+    );
+    const page = await session.visit(await session.start());
+    await choose(page, 'Choose files', files);
+    await page.getByRole('button', { name: 'Close net_1.4' }).waitFor();
+    await panelShows(page, 'OpenVINO');
+    assert.deepEqual(await tabs(page), names);
+  },
+
   async 'a folder opens as one model'(session) {
     const long = `${'deep/'.repeat(30)}größe`;
     IR.forEach((file) => session.write(`model/${long}${path.extname(file)}`, readFileSync(file)));

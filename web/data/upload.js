@@ -62,8 +62,8 @@ function groups(items, keyOf) {
   return [...byKey];
 }
 
-/** @param {Member} member */
-const stem = ({ path }) => path.split('.')[0];
+/** "net.v2" for net.v2.xml, net.v2.weights.bin and net.v2.onnx.data. @param {Member} member */
+const stem = ({ path }) => path.replace(/(\.weights|\.onnx)?\.[^.]*$/i, '');
 
 // Names of files that hold data for another file, or are one shard of several.
 const SIDE_FILE = /\.bin$|[._]data$|\d-?of-?\d|_\d{5}\.|^[^.]*$/i;

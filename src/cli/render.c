@@ -1,25 +1,18 @@
 #include <math.h>
 
 #include "cli/command.h"
-#include "scene/picture.h"
-#include "server/page.h"
+#include "server/drawing.h"
 
-typedef enum { AS_SVG, AS_PNG, AS_PDF, AS_HTML, AS_JSON, AS_COUNT } Kind;
-
-static const char *const extensions[AS_COUNT] = {"svg", "png", "pdf", "html", "json"};
-
-static Kind kind_of(const char *path) {
-    Kind kind = 0;
-    while (kind < AS_COUNT && !(strchr(path, '.') &&
-                                str_is_nocase(str_after_last(str(path), '.'), extensions[kind]))) {
-        kind++;
+static bool write_picture(Out *out, DrawingKind kind, const Model *model,
+                          const SceneOptions *options, Error *error) {
+    const Outline *outline = outline_build(out->arena, model, options->graph);
+    const bool *open = scene_opening(out->arena, outline, options);
+    const Scene *scene = scene_build(out->arena, outline, open, options);
+    if (scene->box_count == 0) {
+        report_note("%s: there are no nodes or tensors to draw", model->path);
     }
-    return kind;
-}
-
-static bool write_png(Out *out, const Scene *scene, bool dark, Error *error) {
     double scale;
-    if (!picture_png(out, scene, dark, &scale, error)) {
+    if (!drawing_write(out, kind, scene, open, options, &scale, error)) {
         return false;
     }
     if (scale < 1) {
@@ -31,34 +24,11 @@ static bool write_png(Out *out, const Scene *scene, bool dark, Error *error) {
     return true;
 }
 
-static bool write_picture(Out *out, Kind kind, const Model *model, const SceneOptions *options,
-                          Error *error) {
-    const Outline *outline = outline_build(out->arena, model, options->graph);
-    const bool *open = scene_opening(out->arena, outline, options);
-    const Scene *scene = scene_build(out->arena, outline, open, options);
-    if (scene->box_count == 0) {
-        report_note("%s: there are no nodes or tensors to draw", model->path);
-    }
-    switch (kind) {
-    case AS_PNG:
-        return write_png(out, scene, options->dark, error);
-    case AS_PDF:
-        return picture_pdf(out, scene, options->dark, error);
-    case AS_HTML:
-        page_export(out, scene, open, options);
-        return true;
-    case AS_JSON:
-        picture_geometry(out, scene);
-        return true;
-    default:
-        picture_svg(out, scene, options->dark);
-        return true;
-    }
-}
-
 static int run(Call *call) {
     const char *path = call_option(call, "output");
-    if (!path || kind_of(path) == AS_COUNT) {
+    DrawingKind kind =
+        path && strchr(path, '.') ? drawing_kind(str_after_last(str(path), '.')) : DRAWING_NONE;
+    if (kind == DRAWING_NONE) {
         return report_trouble(
             "render needs -o and a name that ends in .svg, .png, .pdf, .html or .json");
     }
@@ -75,7 +45,7 @@ static int run(Call *call) {
     if (!save) {
         return EXIT_TROUBLE;
     }
-    if (!write_picture(save_out(save), kind_of(path), model, &options, &error)) {
+    if (!write_picture(save_out(save), kind, model, &options, &error)) {
         return report_trouble("%s: %s", path, error.message);
     }
     return call_save_finish(call, save) ? EXIT_DONE : EXIT_TROUBLE;

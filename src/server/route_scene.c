@@ -1,9 +1,8 @@
 // Routes that lay a model out. The server keeps no view: a POST brings its options as arguments,
 // and as its body one byte for each item of the outline, which is 1 if the item is open.
-#include "scene/picture.h"
 #include "scene/wire.h"
+#include "server/drawing.h"
 #include "server/opening.h"
-#include "server/page.h"
 #include "server/request.h"
 
 typedef struct {
@@ -73,30 +72,19 @@ static bool answer_scene(Request *request, Error *error) {
 }
 
 static bool answer_picture(Request *request, Error *error) {
+    DrawingKind kind = drawing_kind(str(request_text(request, "format")));
+    if (kind == DRAWING_NONE) {
+        return fail(error, "the format must be svg, png, pdf, html or json");
+    }
     View view;
     if (!read_view(request, &view, error)) {
         return false;
     }
     const Scene *scene = scene_build(request->arena, view.outline, view.open, &view.options);
-    Str format = str(request_text(request, "format"));
     // Never a type that a browser would show as a page of this origin.
     request->type = TYPE_BYTES;
-    if (str_is(format, "svg")) {
-        picture_svg(request->out, scene, view.options.dark);
-        return true;
-    }
-    if (str_is(format, "png")) {
-        double scale;
-        return picture_png(request->out, scene, view.options.dark, &scale, error);
-    }
-    if (str_is(format, "pdf")) {
-        return picture_pdf(request->out, scene, view.options.dark, error);
-    }
-    if (str_is(format, "html")) {
-        page_export(request->out, scene, view.open, &view.options);
-        return true;
-    }
-    return fail(error, "the format must be svg, png, pdf or html");
+    double scale;
+    return drawing_write(request->out, kind, scene, view.open, &view.options, &scale, error);
 }
 
 const Route scene_routes[] = {

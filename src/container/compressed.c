@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/number.h"
 #include "container/folder.h"
 
 #define STEP ((size_t)1 << 20)
@@ -34,7 +35,7 @@ void unpack_check(uint64_t unpacked, uint64_t packed) {
 }
 
 void unpack_spend(FileSet *set, uint64_t size) {
-    set->unpacked = size > UINT64_MAX - set->unpacked ? UINT64_MAX : set->unpacked + size;
+    add_saturating(&set->unpacked, size);
     unpack_check(set->unpacked, set->size);
 }
 

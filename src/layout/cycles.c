@@ -24,7 +24,7 @@ static void search_upstream(Search *search, uint32_t start) {
         }
         uint32_t index = bucket_members(search->inputs, box)[search->cursor[box]++];
         const Arc *arc = &search->drawing->arcs[index];
-        if (arc->is_feedback || search->marks[arc->from] == OPEN) {
+        if (search->marks[arc->from] == OPEN) {
             search->is_back[index] = true;
         } else if (search->marks[arc->from] == UNSEEN) {
             search->marks[arc->from] = OPEN;
@@ -33,11 +33,11 @@ static void search_upstream(Search *search, uint32_t start) {
     }
 }
 
-// Whether a box has no arcs on one side but those that run back in any case.
+// Whether a box has no arcs on one side but loops to itself.
 static bool is_end(const Drawing *drawing, Buckets side, uint32_t box) {
     for (uint32_t i = side.start[box]; i < side.start[box + 1]; i++) {
         const Arc *arc = &drawing->arcs[side.members[i]];
-        if (!arc->is_feedback && arc->from != arc->to) {
+        if (arc->from != arc->to) {
             return false;
         }
     }

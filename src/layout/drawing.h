@@ -56,7 +56,6 @@ typedef struct {
     uint32_t from, to;           // boxes
     uint32_t value;              // the same for edges that share a trunk
     uint32_t hops[MAX_ARC_HOPS]; // in order, then NNL_NONE
-    bool is_feedback;
 } Arc;
 
 typedef struct {

@@ -63,8 +63,7 @@ static void add_arcs(const Job *job, uint32_t island, Drawing *drawing) {
     const uint32_t *edges = bucket_members(job->islands.edges, island);
     for (uint32_t i = 0; i < drawing->arc_count; i++) {
         const LayoutEdge *edge = &job->input->edges[edges[i]];
-        drawing->arcs[i] = (Arc){job->local_box[edge->from], job->local_box[edge->to],
-                                 .is_feedback = edge->is_feedback};
+        drawing->arcs[i] = (Arc){job->local_box[edge->from], job->local_box[edge->to]};
     }
     Arena *scratch = arena_new(drawing->arena);
     Buckets outputs =

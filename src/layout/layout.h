@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
     uint32_t from, to; // boxes
     uint32_t source;   // which output of `from`
-    bool is_feedback;  // carries state to the next step: if a cycle holds it, it is the back edge
 } LayoutEdge;
 
 typedef struct {

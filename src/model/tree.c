@@ -1,5 +1,7 @@
 #include "model/tree.h"
 
+#include "base/number.h"
+
 GraphDraft *builder_tree(Builder *builder, Str name) {
     GraphDraft *tree = builder_graph(builder, name);
     tree->is_tree = true;
@@ -102,8 +104,8 @@ void tree_add(GraphDraft *tree, TensorDraft *tensor, char separator) {
 
 static void add_sizes(TreeRow *row, uint32_t tensors, uint64_t elements, uint64_t bytes) {
     row->tensor_count += tensors;
-    row->elements = elements > UINT64_MAX - row->elements ? UINT64_MAX : row->elements + elements;
-    row->bytes = bytes > UINT64_MAX - row->bytes ? UINT64_MAX : row->bytes + bytes;
+    add_saturating(&row->elements, elements);
+    add_saturating(&row->bytes, bytes);
 }
 
 static void put_tensor(TreeRow *row, const Model *model, uint32_t index) {

@@ -30,7 +30,7 @@ static bool put_literal(Out *out, const Tensor *tensor) {
     Error ignored;
     if (tensor->role != NNL_CONSTANT || tensor->absent || tensor->count == 0 ||
         tensor->count > MAX_LITERAL_ELEMENTS || (tensor->shape.rank > 1 && tensor->count > 1) ||
-        strncmp(tensor->dtype->name, "complex", strlen("complex")) == 0 ||
+        dtype_class(tensor->dtype) == CLASS_COMPLEX ||
         !nnl_decode(tensor, 0, tensor->count, values, &ignored)) {
         return false;
     }

@@ -1,3 +1,4 @@
+#include "base/number.h"
 #include "layout/sort.h"
 #include "model/cost.h"
 #include "scene/outline_detail.h"
@@ -41,10 +42,6 @@ static void index_warnings(Outliner *outliner, Arena *scratch) {
 
 static bool node_is_warned(const Outliner *outliner, uint32_t graph, uint32_t node) {
     return map_get_int(&outliner->node_warned, node_key(graph, node)) != NULL;
-}
-
-static void add_saturating(uint64_t *sum, uint64_t amount) {
-    *sum = amount > UINT64_MAX - *sum ? UINT64_MAX : *sum + amount;
 }
 
 // ---- Graphs ----

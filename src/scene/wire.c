@@ -194,8 +194,6 @@ static void add_boxes(Message *message, const Scene *scene) {
     INDEXES(message, "boxFrame", count, boxes[i].frame);
     INDEXES(message, "boxItem", count, boxes[i].item);
     INDEXES(message, "boxGraph", count, boxes[i].graph);
-    INDEXES(message, "boxNode", count,
-            boxes[i].item == NNL_NONE ? NNL_NONE : scene->outline->items[boxes[i].item].node);
     INDEXES(message, "boxValue", count, boxes[i].value);
     INDEXES(message, "itemBox", scene->outline->item_count, scene->item_boxes[i]);
 }

@@ -19,9 +19,9 @@
 //   boxFrame   u32     the box around it         markRect    i32 x4  x, y, width, height
 //   boxItem    u32                               markRadius  i32 x2  top corners, bottom corners
 //   boxGraph   u32                               markFill    u8   colour
-//   boxNode    u32     of that graph             markStroke  u8   colour
-//   boxValue   u32     of an input or output     markFont    u8
-//   itemBox    u32     Scene.item_boxes          markText    u32
+//   boxValue   u32     of an input or output     markStroke  u8   colour
+//   itemBox    u32     Scene.item_boxes          markFont    u8
+//                                                markText    u32
 //                                                markInput   u32  an input of the box's node
 //   edgeFrom   u32     box                       linkGraph   u32
 //   edgeTo     u32     box                       linkValue   u32

@@ -29,9 +29,7 @@ static Sketch random_sketch(Arena *arena, uint64_t seed, Recipe most) {
         uint32_t from = below(&seed, boxes);
         uint32_t to = from + 1 + below(&seed, reach);
         if (most.cycles || to < boxes) {
-            vec_push(arena, &sketch.edges,
-                     (LayoutEdge){from, to % boxes, below(&seed, 4) / 3,
-                                  most.cycles && below(&seed, 20) == 0});
+            vec_push(arena, &sketch.edges, (LayoutEdge){from, to % boxes, below(&seed, 4) / 3});
         }
     }
     return sketch;

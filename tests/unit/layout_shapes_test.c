@@ -210,18 +210,6 @@ TEST(frames_with_branches_of_constants_follow_one_another) {
     }
 }
 
-TEST(a_feedback_edge_is_the_one_that_runs_back) {
-    for (uint32_t marked = 0; marked < 3; marked++) {
-        Sketch sketch = {arena};
-        add_edge(&sketch, add_chain(&sketch, add_box(&sketch, NNL_NONE), 2, NNL_NONE), 0);
-        sketch.edges.items[marked].is_feedback = true;
-        Layout layout = checked_layout(&sketch);
-        for (uint32_t i = 0; i < 3; i++) {
-            assert_int_equal(layout.paths[i].is_back, i == marked);
-        }
-    }
-}
-
 TEST(a_tree_has_no_crossings) {
     uint64_t seed = 1;
     Sketch sketch = {arena};
@@ -292,8 +280,7 @@ RUN_TESTS(CASE(nothing_to_draw), CASE(a_residual_network_has_a_straight_main_pat
           CASE(equal_branches_do_not_drift_sideways), CASE(a_decoder_does_not_widen_with_depth),
           CASE(a_source_sits_next_to_its_first_use),
           CASE(edges_of_one_value_share_a_port_and_others_do_not),
-          CASE(a_recurrence_is_cut_where_its_result_feeds_back),
-          CASE(a_feedback_edge_is_the_one_that_runs_back), CASE(a_tree_has_no_crossings),
+          CASE(a_recurrence_is_cut_where_its_result_feeds_back), CASE(a_tree_has_no_crossings),
           CASE(loose_boxes_fill_a_screen_in_order), CASE(overlapping_skips_form_no_staircase),
           CASE(overlapping_back_edges_form_no_staircase), CASE(labels_and_titles_have_room),
           CASE(frames_with_branches_of_constants_follow_one_another), CASE(a_long_chain),

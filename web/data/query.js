@@ -1,5 +1,5 @@
 // The search language for an exported page, which has no server to ask. It follows
-// src/analysis/query.c, and tests/browser/export.test.mjs holds the two to the same results.
+// src/analysis/query_*.c, and tests/browser/export.test.mjs holds the two to the same results.
 import { dataText, shapeText } from '../ui/format.js';
 /** @import { Details, GraphRecord, NodeRecord, Shape } from './records.js' */
 

@@ -26,7 +26,7 @@ const LABEL_REACH = 160;
  *   Record<'boxRect' | 'markRect' | 'markRadius' | 'linkLabelAt' | 'stepPoint', Int32Array> &
  *   Record<'boxKind' | 'faceColor' | 'markKind' | 'markFill' | 'markStroke' | 'markFont' |
  *     'edgePen' | 'stepKind', Uint8Array> &
- *   Record<'boxFace' | 'boxFrame' | 'boxItem' | 'boxGraph' | 'boxNode' | 'boxValue' | 'itemBox' |
+ *   Record<'boxFace' | 'boxFrame' | 'boxItem' | 'boxGraph' | 'boxValue' | 'itemBox' |
  *     'faceMarks' | 'markText' | 'markInput' | 'edgeFrom' | 'edgeTo' | 'edgeLink' | 'edgeSteps' |
  *     'linkGraph' | 'linkValue' | 'linkEdges' | 'linkLabel', Uint32Array>} SceneData
  */

@@ -95,9 +95,7 @@ static Record *add_record(Network *network, Str name, Str type, V1Payload *paylo
     if (str_is(type, "SparseInputValue")) {
         vec_push(builder->arena, &payload->attributes, attr_named("isSparse", attr_bool(true)));
     }
-    Attr attributes = {.kind = NNL_MAP,
-                       .count = (uint32_t)payload->attributes.count,
-                       .items = payload->attributes.items};
+    Attr attributes = attr_map_of(&payload->attributes);
     if (is_input_type(type) || is_parameter_type(type)) {
         record->is_input = is_input_type(type);
         record->value = record->is_input

@@ -149,7 +149,7 @@ static void add_member(Archive *archive, Reader *reader, const Header *header) {
     Arena *arena = archive->file->arena;
     const char *name = member_name(arena, header);
     name = name && *name ? name : NULL;
-    if (!header->is_file && (!name || header->link.size == 0)) {
+    if (header->link.size > 0 ? !name : !header->is_file) {
         return;
     }
     // A later member of the same name replaces the earlier one, as it does when unpacking.

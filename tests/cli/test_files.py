@@ -59,6 +59,15 @@ class WrappedTest(CliTest):
         path = self.write("model.tar", tarred({"cnn.h5": CNN.read_bytes()}))
         self.assertEqual(self.dump(path).json, self.dump(CNN).json)
 
+    def test_a_link_whose_name_leaves_the_archive_is_skipped(self):
+        with tarfile.open(self.tmp / "links.tar", "w") as archive:
+            archive.add(CNN, "cnn.h5")
+            for kind in tarfile.LNKTYPE, tarfile.SYMTYPE:
+                link = tarfile.TarInfo("../outside")
+                link.type, link.linkname, link.size = kind, "cnn.h5", 0
+                archive.addfile(link)
+        self.assertEqual(self.dump(self.tmp / "links.tar")["warnings"], [])
+
     def test_a_gzipped_model_finds_its_side_files(self):
         half = len(XML) // 2
         path = self.write("net.xml.gz", gzip.compress(XML[:half]) + gzip.compress(XML[half:]))

@@ -1,4 +1,6 @@
 // Matches the weights of .keras files, whose paths are made of attribute and class names.
+#include <ctype.h>
+
 #include "format/keras/rules.h"
 #include "format/keras/store.h"
 
@@ -11,10 +13,6 @@ typedef struct {
     bool counts_twice, skips_repeats;
 } Matcher;
 
-static bool is_lower(char letter) {
-    return letter >= 'a' && letter <= 'z';
-}
-
 // As Keras's to_snake_case: "Conv2DTranspose" gives "conv2d_transpose", "PReLU" "p_re_lu".
 static const char *key_of_class(Arena *arena, const char *type) {
     type = str_after_last(str(type), '>').data;
@@ -22,11 +20,11 @@ static const char *key_of_class(Arena *arena, const char *type) {
         strcmp(type, "GroupQueryAttention") == 0 ? "GroupedQueryAttention" : type; // its real name
     Out key = out_to_memory(arena);
     for (size_t i = 0; type[i] && i < LIMIT_PATH; i++) {
-        bool is_capital = type[i] >= 'A' && type[i] <= 'Z';
-        if (is_capital && i > 0 && (is_lower(type[i + 1]) || is_lower(type[i - 1]))) {
+        if (isupper((unsigned char)type[i]) && i > 0 &&
+            (islower((unsigned char)type[i + 1]) || islower((unsigned char)type[i - 1]))) {
             out_char(&key, '_');
         }
-        out_char(&key, is_capital ? (char)(type[i] - 'A' + 'a') : type[i]);
+        out_char(&key, (char)tolower((unsigned char)type[i]));
     }
     return out_terminated(&key);
 }

@@ -58,7 +58,25 @@ class Hdf5(WildTest):
         self.assertEqual(dump["metadata"]["labels"], ["cat", "dog"])
 
 
+class Archive(WildTest):
+    def test_unnamed_layers_have_distinct_tensors(self):
+        block = {"module": "__main__", "class_name": "Block", "config": {}}
+        self.write("m/config.json", json.dumps(sequential(source("x", 3), block, block)))
+        with h5py.File(self.tmp / "m" / "model.weights.h5", "w") as file:
+            file["layers/block/vars/0"] = file["layers/block_1/vars/0"] = np.ones(3, "float32")
+        self.assertEqual([tensor["name"] for tensor in self.dump(self.tmp / "m")["tensors"]],
+                         ["layers/block/vars/0", "layers/block_1/vars/0"])
+
+
 class Json(WildTest):
+    def test_results_of_unnamed_layers_have_names(self):
+        branch = {"name": "Sequential",
+                  "layers": [{"name": "Dense", "output_dim": 2, "input_shape": [3]}]}
+        merge = {"name": "Merge", "mode": "sum", "layers": [branch, branch]}
+        path = self.write("m.json", json.dumps({"name": "Sequential", "layers": [merge]}))
+        self.assertRegex(self.nnlens("info", path).stdout,
+                         r"(?s)Outputs +Merge#2 .*Dense#0, Dense#1")
+
     def test_model_inside_other_json(self):
         text = json.dumps(DENSE)
         for outer in (text, {"epochs": 3, "network": text}, {"epochs": 3, "network": DENSE}):

@@ -37,6 +37,13 @@ class Graphs(IrTest):
         self.assertEqual(dump.tensor("kernel16")["dtype"], "float16")
         self.assertEqual(dump.tensor("target")["head"], [0, -1])
 
+    def test_tokenizer_extension(self):
+        net = Net()
+        text = net.layer("fold", "CaseFold", [net.parameter("text", [4])], [[4]], opset="extension")
+        net.result(net.layer("bpe", "BPETokenizer", [text], [[-1]], opset="extension"))
+        dump = self.open(net)
+        self.assertEqual((dump["warnings"], dump["macs"]), ([], 0))
+
     def test_scales_and_literals_are_no_parameters(self):
         dump = self.open(small_network())
         self.assertEqual(dump["parameters"], 4 * 27 + 4 + 5 * 36)

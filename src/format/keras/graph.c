@@ -147,7 +147,10 @@ static void add_members(Instance *instance) {
             } else {
                 NodeDraft *node = add_node(instance, member, &member->calls.items[c]);
                 instance->nodes[member->first_call + c] = node;
-                if (c > 0 && output_value(node, 0)) {
+                if (!*node->name) { // as in Keras 0.x
+                    output_value(node, 0)->name =
+                        text_format(node_arena(node), "%.200s#%u", node->type, node->index);
+                } else if (c > 0) {
                     output_value(node, 0)->name =
                         text_format(node_arena(node), "%.200s#%zu", node->name, c);
                 }

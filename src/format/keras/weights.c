@@ -136,6 +136,10 @@ static TensorDraft *make_tensor(Layer *layer, const Weight *weight, const Store 
 
 static void attach(const Layer *host, Layer *layer, const char *place, const Store *store,
                    Out *room) {
+    for (size_t i = 0; i < layer->inner.count; i++) {
+        Layer *inner = layer->inner.items[i];
+        attach(host, inner, place_in(layer, inner, place), store, room);
+    }
     for (size_t w = 0; w < layer->weights.count; w++) {
         Weight *weight = &layer->weights.items[w];
         const char *port = port_name(layer->reader->builder, place, weight, room);
@@ -157,10 +161,6 @@ static void attach(const Layer *host, Layer *layer, const char *place, const Sto
     bool is_unseen = layer->has_other_weights && (store->layout == STORE_NONE || store->absent);
     for (size_t n = 0; is_unseen && n < host->nodes.count; n++) {
         host->nodes.items[n]->parameters_unknown = true;
-    }
-    for (size_t i = 0; i < layer->inner.count; i++) {
-        Layer *inner = layer->inner.items[i];
-        attach(host, inner, place_in(layer, inner, place), store, room);
     }
 }
 

@@ -23,6 +23,7 @@ static void add_table(Ir *ir, OperatorTable table) {
 
 // Where both tables have a name, the later one wins.
 void ir_index_operators(Ir *ir) {
+    add_table(ir, ir_tokenizer_operations);
     add_table(ir, ir_legacy_layers);
     add_table(ir, ir_network_operations);
     add_table(ir, ir_array_operations);

@@ -5,7 +5,8 @@
 #include "rule/rule.h"
 
 // The first two are the operation sets from opset1 on.
-extern const OperatorTable ir_network_operations, ir_array_operations, ir_legacy_layers;
+extern const OperatorTable ir_network_operations, ir_array_operations, ir_legacy_layers,
+    ir_tokenizer_operations;
 
 void ir_cost_convolution(NodeDraft *node);
 void ir_cost_transposed_convolution(NodeDraft *node);

@@ -13,11 +13,10 @@ install(FILES ${PROJECT_BINARY_DIR}/nnlens.pc DESTINATION ${CMAKE_INSTALL_LIBDIR
 
 # The command writes these from its own tables of options.
 function(install_help format name destination)
-  add_custom_command(OUTPUT help/${name} DEPENDS nnlens
-                     COMMAND ${CMAKE_COMMAND} -E make_directory help
-                     COMMAND nnlens help --as ${format} > help/${name})
-  add_custom_target(help_${format} ALL DEPENDS help/${name})
-  install(FILES ${PROJECT_BINARY_DIR}/help/${name} DESTINATION ${destination})
+  add_custom_command(OUTPUT help.${format} DEPENDS nnlens
+                     COMMAND nnlens help --as ${format} > help.${format})
+  add_custom_target(help_${format} ALL DEPENDS help.${format})
+  install(FILES ${PROJECT_BINARY_DIR}/help.${format} DESTINATION ${destination} RENAME ${name})
 endfunction()
 
 if(NOT CMAKE_CROSSCOMPILING)

@@ -113,8 +113,8 @@ static void add_layers(Builder *builder, Store *store, const Hdf5Node *top) {
             vec_push(builder->scratch, &names, top->children[i].name);
         }
     }
-    store->layer_names = names;
     vec_push(builder->scratch, &names, "top_level_model_weights");
+    store->layer_names = (NameVec){names.items, names.count - 1};
     Map seen = {0};
     for (size_t i = 0; i < names.count; i++) {
         Str name = str(names.items[i]);

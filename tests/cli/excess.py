@@ -1,11 +1,9 @@
 """Small files that ask for a great deal. Each is written into a folder, and its path returned."""
 
 import gzip
-import io
 import json
 import pickle
 import struct
-import zipfile
 import zlib
 
 import h5py
@@ -15,6 +13,7 @@ import ir_writer
 import onnx_writer
 import uff_writer
 from protobuf_writer import binary, varint
+from support import zipped
 
 MEGABYTE = np.arange(1 << 18, dtype=np.float32).tobytes()
 LONG = "n" * (1 << 20)
@@ -23,14 +22,6 @@ LONG = "n" * (1 << 20)
 def put(folder, name, content):
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return folder / name
-
-
-def zipped(members):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members:
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 def repeated(head, piece, megabytes, tail=b""):

@@ -1,11 +1,13 @@
 """What the command-line tests share. $NNLENS names the program."""
 
+import io
 import json
 import os
 import resource
 import subprocess
 import tempfile
 import unittest
+import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -17,6 +19,20 @@ SANITIZED = bool(os.environ.get("NNLENS_SANITIZE"))
 def cap_memory():
     if not SANITIZED:
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED, stream=io.BytesIO, system=3, zip64=False,
+           comment=b""):
+    data = stream()
+    with zipfile.ZipFile(data, "w", method) as archive:
+        archive.comment = comment
+        for name, content in dict(members).items():
+            info = zipfile.ZipInfo(name)
+            info.compress_type, info.create_system = method, system
+            info.external_attr = 0x21 if system == 0 else info.external_attr  # read-only
+            with archive.open(info, "w", force_zip64=zip64) as member:
+                member.write(content.encode() if isinstance(content, str) else content)
+    return data.getvalue()
 
 
 def reject_constant(name):

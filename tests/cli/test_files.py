@@ -8,20 +8,12 @@ import tarfile
 import unittest
 import zipfile
 
-from support import FIXTURES, CliTest, cap_memory
+from support import FIXTURES, CliTest, cap_memory, zipped
 
 XML = (FIXTURES / "openvino" / "small.xml").read_bytes()
 BIN = (FIXTURES / "openvino" / "small.bin").read_bytes()
 CNN = FIXTURES / "keras" / "cnn.h5"
 LFS_POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9999\n"
-
-
-def zipped(members, method=zipfile.ZIP_STORED):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", method) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 def tarred(members, links=None):
@@ -45,8 +37,8 @@ class WrappedTest(CliTest):
     def test_every_wrapping_gives_the_same_model(self):
         members = {"./模型 é/net.bin": BIN, "./模型 é/net.xml": XML, "readme.txt": b"hello",
                    "__MACOSX/模型 é/._net.xml": XML}
-        for name, content in [("stored.zip", zipped(members)),
-                              ("packed.ZIP", zipped(members, zipfile.ZIP_DEFLATED)),
+        for name, content in [("stored.zip", zipped(members, zipfile.ZIP_STORED)),
+                              ("packed.ZIP", zipped(members)),
                               ("plain.tar", tarred(members)),
                               ("no extension", gzip.compress(tarred(members))),
                               ("nested.tar", tarred({"inner.zip": zipped(members)})),
@@ -87,7 +79,7 @@ class WrappedTest(CliTest):
         self.assert_whole(path / "a.xml")
 
     def test_a_cut_archive_keeps_what_it_holds(self):
-        whole = zipped({"net.xml": XML, "net.bin": BIN})
+        whole = zipped({"net.xml": XML, "net.bin": BIN}, zipfile.ZIP_STORED)
         dump = self.dump(self.write("cut.zip", whole[:whole.index(BIN) + len(BIN) // 2]))
         self.assert_warned(dump, "cut.zip is cut off")
         self.assertEqual(dump.tensor("kernel16")["head"], [0, 1, 2, 3])
@@ -96,7 +88,7 @@ class WrappedTest(CliTest):
         self.assert_refused(self.write("short.gz", gzip.compress(XML)[:15]), "cut off")
 
     def test_a_wrong_checksum_gives_no_values(self):
-        data = bytearray(zipped({"net.xml": XML, "net.bin": BIN}, zipfile.ZIP_DEFLATED))
+        data = bytearray(zipped({"net.xml": XML, "net.bin": BIN}))
         for header, offset in [(b"PK\3\4", 14), (b"PK\1\2", 16)]:
             data[data.rindex(header) + offset] ^= 1
         dump = self.dump(self.write("bad.zip", bytes(data)))
@@ -194,7 +186,7 @@ class RefusalTest(CliTest):
         nested = XML
         for _ in range(6):
             nested = zipped({"inner": nested})
-        liar = bytearray(zipped({"model.h5": bytes(1000)}, zipfile.ZIP_DEFLATED))
+        liar = bytearray(zipped({"model.h5": bytes(1000)}))
         liar[22:26] = liar[liar.rindex(b"PK\1\2") + 24:][:3] + b"\x7f"
         liar[liar.rindex(b"PK\1\2") + 27] = 0x7f
         for content in [gzip.compress(bytes(1 << 24)) * 400, nested, bytes(liar), "[" * 100_000,

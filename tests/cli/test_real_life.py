@@ -6,7 +6,7 @@ import struct
 import unittest
 import zipfile
 
-from support import FIXTURES, CliTest
+from support import FIXTURES, CliTest, zipped
 
 # The model's file, and then its side files.
 MODELS = [
@@ -40,20 +40,6 @@ class Pipe(io.BytesIO):
 
     def seek(self, *_):
         raise OSError
-
-
-def zipped(members, method=zipfile.ZIP_DEFLATED, stream=io.BytesIO, system=3, zip64=False,
-           comment=b""):
-    data = stream()
-    with zipfile.ZipFile(data, "w", method) as archive:
-        archive.comment = comment
-        for name, content in members.items():
-            info = zipfile.ZipInfo(name)
-            info.compress_type, info.create_system = method, system
-            info.external_attr = 0x21 if system == 0 else info.external_attr  # read-only
-            with archive.open(info, "w", force_zip64=zip64) as member:
-                member.write(content)
-    return data.getvalue()
 
 
 def zips_of(files):

@@ -51,7 +51,8 @@ class ChangeTest(CliTest):
         return printed
 
     def vast_files(self):
-        header = json.dumps({"w": {"dtype": "F32", "shape": [VAST // 4], "data_offsets": [0, VAST]}})
+        header = json.dumps(
+            {"w": {"dtype": "F32", "shape": [VAST // 4], "data_offsets": [0, VAST]}})
         # Column-major, so that one row touches more pages than a process may have mappings.
         array = b"{'descr': '<f4', 'fortran_order': True, 'shape': (16384, %d)}\n" % (VAST >> 16)
         for name, head in [("m.safetensors", struct.pack("<Q", len(header)) + header.encode()),

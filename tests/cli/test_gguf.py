@@ -132,7 +132,8 @@ class GgufTest(TreeTest):
         deep = []
         for _ in range(200):
             deep = [deep]
-        self.assert_refused(self.write("a.gguf", Writer().file({"deep": deep})), "deeper than the limit")
+        self.assert_refused(self.write("a.gguf", Writer().file({"deep": deep})),
+                            "deeper than the limit")
         dump = self.dump(self.write("a.gguf", Writer().file({"general.alignment": ("I", 0)})))
         self.assert_warned(dump, "alignment is invalid")
 

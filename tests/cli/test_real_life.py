@@ -176,7 +176,8 @@ class NotTheFileTest(ModelsTest):
                 with self.subTest(name=new, size=len(content)):
                     run = self.nnlens("dump", self.place("half", {new: content, **{
                         side: files[side] for side in files if side != name}}), status=None)
-                    self.assertRegex(run.stdout + run.stderr, "cut off|unfinished download|past the end")
+                    self.assertRegex(run.stdout + run.stderr,
+                                     "cut off|unfinished download|past the end")
 
     def test_an_encrypted_zip_is_named(self):
         data = bytearray(zipped(files_of(MODELS[0])))

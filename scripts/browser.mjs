@@ -26,7 +26,9 @@ export function launchBrowser(flags = []) {
   const folders = (process.env.PATH ?? '').split(path.delimiter);
   const executablePath =
     process.env.CHROMIUM ?? folders.map((folder) => path.join(folder, 'chromium')).find(existsSync);
-  return chromium.launch({ executablePath, args: [...FLAGS, ...flags] });
+  // In the plain C locale Chromium cannot open a file whose name is not ASCII.
+  const env = { ...process.env, LC_ALL: 'C.UTF-8' };
+  return chromium.launch({ executablePath, env, args: [...FLAGS, ...flags] });
 }
 
 /** Runs nnlens with these arguments until it has printed the viewer's address. @param {...string} words */

@@ -29,6 +29,7 @@ typedef struct {
     locale_t utf8; // libarchive gives names in the locale's encoding, or not at all
     size_t position;
     Arena *arena;
+    bool passed_damage;
 } Reader;
 
 typedef struct {
@@ -94,7 +95,11 @@ typedef struct {
 static int next_header(Reader *reader, Header *header) {
     locale_t before = uselocale(reader->utf8);
     struct archive_entry *entry;
-    int status = archive_read_next_header(reader->archive, &entry);
+    int status;
+    // Each try passes one block of a tar that is no header, until the next member is found.
+    while ((status = archive_read_next_header(reader->archive, &entry)) == ARCHIVE_RETRY) {
+        reader->passed_damage = true;
+    }
     if (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
         const char *hard_link = archive_entry_hardlink(entry);
         *header = (Header){.name = str(archive_entry_pathname(entry)),
@@ -359,7 +364,7 @@ static const void *parse_archive(File *file, Error *error) {
         add_member(archive, reader, &header);
     }
     fill_levels(archive);
-    file->cut_off |= status != ARCHIVE_EOF ||
+    file->cut_off |= status != ARCHIVE_EOF || reader->passed_damage ||
                      (zip_sniff(file->bytes) && zip_end(file->bytes, STR("PK\5\6")).size == 0);
     if (file->cut_off && archive->members.count == 0) {
         error_set(error, "the archive is cut off or damaged: %s", reader_trouble(reader));

@@ -54,7 +54,7 @@ static Choice choose_in_file(File *file) {
         choice = members ? choose_in_folder(members) : no_model(file, error.message);
     }
     if (file->cut_off && choice.score == SCORE_NONE) {
-        return no_model(file, "the archive is cut off, as an unfinished download is");
+        return no_model(file, "the archive is cut off or damaged, as an unfinished download is");
     }
     choice.cut_archive = file->cut_off ? file : choice.cut_archive;
     return choice;
@@ -140,7 +140,7 @@ static Choice choose_in_folder(Folder *folder) {
 }
 
 static bool read_choice(Choice choice, Builder *builder, Error *error) {
-    if (choice.trouble) {
+    if (!choice.file) {
         return fail(error, "%s", choice.trouble);
     }
     if (!choice.format) {
@@ -153,7 +153,7 @@ static bool read_choice(Choice choice, Builder *builder, Error *error) {
     bool is_read = choice.format->read(choice.file, builder, error);
     const File *suspect = choice.cut_archive ? choice.cut_archive : choice.file;
     bool is_damaged = !is_read || builder->warning_counts[NNL_MISSING_DATA] > 0;
-    const char *sign = choice.cut_archive ? "is cut off, as an unfinished download is"
+    const char *sign = choice.cut_archive ? "is cut off or damaged, as an unfinished download is"
                                           : foreign_unfinished(suspect, is_damaged);
     if (!is_read) {
         return sign ? fail(error, "%s: %s (the %s %s)", choice.file->path, error->message,

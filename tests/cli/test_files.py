@@ -87,6 +87,12 @@ class WrappedTest(CliTest):
         self.assert_refused(self.write("short.zip", whole[:20]), "cut off")
         self.assert_refused(self.write("short.gz", gzip.compress(XML)[:15]), "cut off")
 
+    def test_a_damaged_header_in_a_tar_costs_only_its_member(self):
+        whole = tarred({"net.xml": XML, "notes.txt": b"words " * 500, "net.bin": BIN})
+        dump = self.dump(self.write("bad.tar", whole.replace(b"notes.txt", b"n0tes.txt")))
+        self.assert_warned(dump, "bad.tar is cut off or damaged")
+        self.assertEqual(dump.tensor("kernel16")["head"], [0, 1, 2, 3])
+
     def test_a_wrong_checksum_gives_no_values(self):
         data = bytearray(zipped({"net.xml": XML, "net.bin": BIN}))
         for header, offset in [(b"PK\3\4", 14), (b"PK\1\2", 16)]:

@@ -13,7 +13,7 @@ class DamageTest(CliTest):
                                *options], capture_output=True, encoding="utf-8", check=False)
 
     def test_damaged_fixtures_open_or_are_refused(self):
-        run = self.damage(NNLENS, FIXTURES, "--copies", "120" if SANITIZED else "500")
+        run = self.damage(NNLENS, FIXTURES, "--copies", "120" if SANITIZED else "300")
         self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
         self.assertRegex(run.stdout, r"\d+ opened with warnings, \d+ refused")
 

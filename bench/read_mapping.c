@@ -1,5 +1,4 @@
 // The floor for work on weights: maps a file and adds up its words on all cores.
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>

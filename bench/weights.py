@@ -174,7 +174,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as tools:
         reader = Path(tools) / "read_mapping"
         subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", "-pthread",
-                        HERE / "read_mapping.c", "-o", reader], check=True)
+                        "-D_GNU_SOURCE", HERE / "read_mapping.c", "-o", reader], check=True)
         for case in cases(arguments.megabytes * 10**6):
             if arguments.only in f"{case.option}, {case.title}":
                 with tempfile.TemporaryDirectory() as folder:

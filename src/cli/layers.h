@@ -9,7 +9,7 @@ Table *layers_table(Arena *arena);
 // node that simply follows the one before it are left out, so that branches stand out.
 void layers_add(Table *table, const Graph *graph, const Node *node, unsigned depth,
                 bool in_sequence);
-void layers_write_json(JsonWriter *json, const Model *model, uint32_t graph, uint32_t node);
+void layers_write_json(JsonWriter *json, const Model *model, uint32_t graph, uint32_t index);
 
 // "1,024", "1,024 + ?" if there are more of unknown number, or "?".
 void layers_print_count(Out *out, uint64_t count, bool partial);

@@ -5,7 +5,8 @@
 
 #include "base/limits.h"
 
-#define MEMBERWISE_BYTES 65536
+#define SMALL_BYTES 8192
+#define SPLIT_LEVELS 4    // reaches the layers of a Keras model
 #define OBJECT_MEMORY 800 // that json-c takes
 #define VALUE_MEMORY 64
 #define PIECE_BYTES 65536
@@ -23,7 +24,7 @@ typedef struct {
     Arena *arena, *scratch;
     Str text;
     Spelling ends[2]; // of the largest integer and the smallest
-    Map keys; // they repeat in every layer
+    Map keys;         // they repeat in every layer
     struct json_tokener *tokener;
     struct json_object *root;
     size_t assured; // bytes that can still be parsed before memory must be checked
@@ -163,7 +164,7 @@ static void require_memory(size_t size) {
 }
 
 // Into `parser->root`, in place of the one before.
-static bool take_value(Parser *parser, Str *rest) {
+static bool take_whole(Parser *parser, Str *rest) {
     json_object_put(parser->root);
     parser->root = NULL;
     for (size_t taken = 0;;) {
@@ -184,38 +185,67 @@ static bool take_value(Parser *parser, Str *rest) {
     }
 }
 
-// json-c's tree takes twenty times the size of the text, so a large object, such as a table of
-// tensors, goes through it a member at a time. NULL for anything else, or anything amiss.
-static const Attr *parse_by_members(Arena *arena, Str rest) {
-    if (rest.size < MEMBERWISE_BYTES || !skip_mark(&rest, STR("{"))) {
-        return NULL;
-    }
-    Parser *parser = parser_new(arena, rest, LIMIT_DEPTH - 1);
+static bool take_value(Parser *parser, Str *rest, int level, Attr *value);
+
+static bool take_items(Parser *parser, Str *rest, int level, Attr *list) {
+    AttrVec items = {0};
+    do {
+        Attr item;
+        if (!take_value(parser, rest, level + 1, &item)) {
+            return false;
+        }
+        vec_push(parser->arena, &items, item);
+    } while (skip_mark(rest, STR(",")));
+    *list = (Attr){.kind = NNL_LIST, .count = (uint32_t)items.count, .items = items.items};
+    return skip_mark(rest, STR("]"));
+}
+
+static bool take_members(Parser *parser, Str *rest, int level, Attr *map) {
     AttrVec members = {0};
     Map places = {0}; // a repeated key keeps its first place and its last value
-    bool is_sound = true;
     do {
-        is_sound = take_value(parser, &rest) && json_object_is_type(parser->root, json_type_string);
-        const char *key =
-            text_copy(arena, str(is_sound ? json_object_get_string(parser->root) : ""));
-        is_sound = is_sound && skip_mark(&rest, STR(":")) && take_value(parser, &rest);
-        if (is_sound) {
-            Attr member = attr_named(key, convert(parser, parser->root));
-            size_t **place = (size_t **)map_slot(parser->scratch, &places, str(key));
-            if (*place) {
-                members.items[**place] = member;
-            } else {
-                *place = arena_copy(parser->scratch, &members.count, 1, sizeof members.count);
-                vec_push(arena, &members, member);
-            }
+        Attr key, member;
+        if (!take_value(parser, rest, SPLIT_LEVELS, &key) || key.kind != NNL_STRING ||
+            !skip_mark(rest, STR(":")) || !take_value(parser, rest, level + 1, &member)) {
+            return false;
         }
-    } while (is_sound && skip_mark(&rest, STR(",")));
-    arena_free(parser->scratch);
-    if (!is_sound || !str_is(str_trim(rest), "}")) {
-        return NULL;
+        member.name = key.string;
+        size_t **place = (size_t **)map_slot(parser->scratch, &places, str(key.string));
+        if (*place) {
+            members.items[**place] = member;
+        } else {
+            *place = arena_copy(parser->scratch, &members.count, 1, sizeof members.count);
+            vec_push(parser->arena, &members, member);
+        }
+    } while (skip_mark(rest, STR(",")));
+    *map = attr_map_of(&members);
+    return skip_mark(rest, STR("}"));
+}
+
+// json-c's tree takes twenty times the size of the text, so what is large goes through it in parts
+// that stay in the processor's cache: a layer or a tensor at a time.
+static bool take_value(Parser *parser, Str *rest, int level, Attr *value) {
+    *rest = str_trim(*rest);
+    bool is_map = str_starts(*rest, STR("{"));
+    bool may_split = level < SPLIT_LEVELS && (is_map || str_starts(*rest, STR("[")));
+    Str text = str_slice(*rest, 0, may_split ? SMALL_BYTES : rest->size), left = text;
+    if (take_whole(parser, &left)) {
+        *rest = str_slice(*rest, text.size - left.size, rest->size);
+        *value = convert(parser, parser->root);
+        return true;
     }
-    Attr root = attr_map_of(&members);
-    return arena_copy(arena, &root, 1, sizeof root);
+    json_tokener_reset(parser->tokener);
+    *rest = str_slice(*rest, 1, rest->size);
+    return may_split && (is_map ? take_members : take_items)(parser, rest, level, value);
+}
+
+// NULL for anything amiss, of which one pass over the whole text gives the place.
+static const Attr *parse_in_parts(Arena *arena, Str rest) {
+    Parser *parser = parser_new(arena, rest, LIMIT_DEPTH - SPLIT_LEVELS);
+    Attr root;
+    bool is_sound = take_value(parser, &rest, 0, &root) && str_trim(rest).size == 0;
+    arena_free(parser->scratch);
+    return is_sound ? arena_copy(arena, &root, 1, sizeof root) : NULL;
 }
 
 const Attr *json_parse(Arena *arena, Str text, Error *error) {
@@ -223,13 +253,13 @@ const Attr *json_parse(Arena *arena, Str text, Error *error) {
     if (!within_limits(arena, text, error)) {
         return NULL;
     }
-    const Attr *object = parse_by_members(arena, text);
-    if (object) {
-        return object;
+    const Attr *joined = parse_in_parts(arena, text);
+    if (joined) {
+        return joined;
     }
     Parser *parser = parser_new(arena, text, LIMIT_DEPTH);
     Str rest = text;
-    take_value(parser, &rest);
+    take_whole(parser, &rest);
     size_t end = text.size - rest.size;
     if (json_tokener_get_error(parser->tokener) == json_tokener_continue) {
         parser->root = json_tokener_parse_ex(parser->tokener, "", 1); // ends a bare number

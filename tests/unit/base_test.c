@@ -202,7 +202,8 @@ TEST(a_restricted_arena_counts_what_is_held_at_once) {
 // As the bytes of a file do that another program rewrites. A zero becomes three bytes of text.
 TEST(text_that_changes_while_it_is_copied_stays_in_its_room) {
     enum { SIZE = 2000 };
-    volatile char *bytes = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    volatile char *bytes =
+        mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t writer = fork();
     assert_true(writer >= 0);
     if (writer == 0) {
@@ -224,7 +225,9 @@ TEST(text_that_changes_while_it_is_copied_stays_in_its_room) {
     assert_int_equal(overruns, 0);
 }
 
-RUN_TESTS(CASE(text_that_changes_while_it_is_copied_stays_in_its_room), CASE(a_restricted_arena_counts_what_is_held_at_once), CASE(a_float32_is_its_shortest_decimal), CASE(arena_aligns_wide_types_after_narrow_ones),
+RUN_TESTS(CASE(text_that_changes_while_it_is_copied_stays_in_its_room),
+          CASE(a_restricted_arena_counts_what_is_held_at_once),
+          CASE(a_float32_is_its_shortest_decimal), CASE(arena_aligns_wide_types_after_narrow_ones),
           CASE(freeing_an_arena_releases_its_children_once),
           CASE(an_overflowing_size_leaves_through_the_guard),
           CASE(vectors_and_maps_keep_what_they_are_given),

@@ -4,11 +4,14 @@
 
 #include "base/jsonw.h"
 
-// Large objects take another way through the parser; blanks at the end make any object large.
+// What is large takes another way through the parser, and blanks inside make anything large.
 static const char *outcome(Arena *arena, const char *text, int blanks) {
     Error error;
-    const Attr *root =
-        json_parse(arena, str(text_format(arena, "%s%*s", text, blanks, "")), &error);
+    Out padded = out_to_memory(arena);
+    for (; *text; text++) {
+        out_format(&padded, "%c%*s", *text, strchr("{[", *text) ? blanks : 0, "");
+    }
+    const Attr *root = json_parse(arena, out_str(&padded), &error);
     Out out = out_to_memory(arena);
     if (root) {
         jsonw_attr(&(JsonWriter){&out}, NULL, root);
@@ -25,6 +28,9 @@ TEST(size_does_not_change_the_result) {
          "{\"seed\":\"an integer of more than 64 bits\",\"b\":-9223372036854775808}"},
         {"{}", "{}"},
         {"[1]", "[1]"},
+        {"[[1, [2.5, [[[null]], {}], \"a\"]], []]", "[[1,[2.5,[[[null]],{}],\"a\"]],[]]"},
+        {"[[1}]", "refused"},
+        {"[1 2]", "refused"},
         {"{\"a\": 1", "refused"},
         {"{\"a\" 1}", "refused"},
         {"{1: 1}", "refused"},
@@ -39,9 +45,9 @@ TEST(size_does_not_change_the_result) {
 
 // The parser is given 64 kB at a time.
 TEST(a_piece_may_end_anywhere) {
-    static const char members[] =
-        "\"k\\u00e9\":-12.5e-1,\"b\":[-Infinity,NaN,true,null,1e+3,\"\\ud83d\\ude00\\n\"],\"c\":false,"
-        "\"d\":-Infinity,\"e\":120}";
+    static const char members[] = "\"k\\u00e9\":-12.5e-1,\"b\":[-Infinity,NaN,true,null,1e+3,"
+                                  "\"\\ud83d\\ude00\\n\"],\"c\":false,"
+                                  "\"d\":-Infinity,\"e\":120}";
     const char *wanted = outcome(arena, text_format(arena, "{%s", members), 0);
     assert_non_null(strstr(wanted, "😀"));
     for (int blanks = 65536 - (int)sizeof members - 8; blanks < 65540; blanks++) {

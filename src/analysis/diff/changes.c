@@ -65,11 +65,11 @@ static void compare_attributes(const Couple *couple, const char *path, const Att
     }
     if (attr_is(a, NNL_MAP) && attr_is(b, NNL_MAP)) {
         compare_maps(couple, path, a, b);
-    } else if (attr_is(a, NNL_LIST) && attr_is(b, NNL_LIST) && a->count == b->count &&
+    } else if (attr_is(a, NNL_LIST) && attr_is(b, NNL_LIST) && attr_count(a) == attr_count(b) &&
                attr_is(attr_at(a, 0), NNL_MAP)) {
-        for (uint32_t i = 0; i < a->count; i++) {
-            compare_attributes(couple, text_format(couple->arena, "%s[%u]", path, i), &a->items[i],
-                               &b->items[i]);
+        for (uint32_t i = 0; i < attr_count(a); i++) {
+            compare_attributes(couple, text_format(couple->arena, "%s[%u]", path, i), attr_at(a, i),
+                               attr_at(b, i));
         }
     } else {
         add_change(couple, CHANGE_ATTRIBUTE, path, a ? *a : attr_null(), b ? *b : attr_null());

@@ -4,8 +4,9 @@
 typedef struct {
     Arena *arena;
     const Model *before;
-    VEC(Graph) graphs;
-    VEC(uint8_t *) fates;
+    Graph *graphs; // with room for those of both models
+    uint8_t **fates;
+    uint32_t graph_count;
     VEC(Tensor) tensors;
     uint32_t *tensor_places; // for each tensor of the first model; NNL_NONE until it is needed
     IndexVec lone_graphs;    // bodies of removed nodes, in the order of their places
@@ -164,8 +165,8 @@ static void merge_graphs(Merger *merger, const Diff *diff) {
         // A graph that stays without a pair is the body of an added node.
         uint8_t *fates = NEW_ARRAY(merger->arena, uint8_t, after->graphs[g].node_count);
         memset(fates, diff->graphs.count > 0 ? FATE_ADDED : FATE_SAME, after->graphs[g].node_count);
-        vec_push(merger->arena, &merger->graphs, after->graphs[g]);
-        vec_push(merger->arena, &merger->fates, fates);
+        merger->graphs[g] = after->graphs[g];
+        merger->fates[g] = fates;
     }
     bool *grafted = NEW_ARRAY(merger->arena, bool, after->graph_count);
     for (size_t i = 0; i < diff->graphs.count; i++) {
@@ -177,9 +178,8 @@ static void merge_graphs(Merger *merger, const Diff *diff) {
     }
     for (size_t i = 0; i < merger->lone_graphs.count; i++) {
         const Graph *old = &merger->before->graphs[merger->lone_graphs.items[i]];
-        vec_push(merger->arena, &merger->graphs, (Graph){old->name, .attributes = old->attributes});
-        vec_push(merger->arena, &merger->fates, NULL);
-        graft(merger, merger->first_lone + (uint32_t)i, merger->lone_graphs.items[i], NULL);
+        merger->graphs[merger->graph_count] = (Graph){old->name, .attributes = old->attributes};
+        graft(merger, merger->graph_count++, merger->lone_graphs.items[i], NULL);
     }
 }
 

@@ -114,6 +114,7 @@ static void write_zsh_option(Out *out, const Option *option) {
 }
 
 void manual_zsh(Out *out, const Command *const *commands) {
+    const char *default_name = commands[0]->name;
     out_text(out, "#compdef nnlens\nlocal -a verbs=(\n");
     for (const Command *const *command = commands; *command; command++) {
         out_format(out, "    '%s:", (*command)->name);
@@ -125,7 +126,7 @@ void manual_zsh(Out *out, const Command *const *commands) {
                "    _describe command verbs\n    _files\n    return\nfi\n"
                "local verb=%s\nif [[ -n ${(M)verbs:#${words[2]}:*} ]]; then\n"
                "    verb=$words[2]\n    shift words\n    ((CURRENT--))\nfi\ncase $verb in\n",
-               commands[0]->name);
+               default_name);
     for (; *commands; commands++) {
         out_format(out, "%s)\n    _arguments '*:file:_files' '--help[show the help]'",
                    (*commands)->name);

@@ -115,7 +115,7 @@ static const uint32_t *merge_ends(Grafting *grafting, const uint32_t *ends, uint
 static void graft(Merger *merger, uint32_t place, uint32_t old_index, const GraphPair *pair) {
     Arena *arena = merger->arena;
     const Graph *old = &merger->before->graphs[old_index];
-    Graph graph = merger->graphs.items[place];
+    Graph graph = merger->graphs[place];
     Grafting grafting = {merger, old, .node_places = NEW_ARRAY(arena, uint32_t, old->node_count)};
     grafting.value_places =
         pair ? arena_copy(arena, pair->values, old->value_count, sizeof(uint32_t))
@@ -153,8 +153,8 @@ static void graft(Merger *merger, uint32_t place, uint32_t old_index, const Grap
     graph.values = values;
     graph.value_count = (uint32_t)grafting.values.count;
     graph_link_consumers(arena, &graph, values);
-    merger->graphs.items[place] = graph;
-    merger->fates.items[place] = fates;
+    merger->graphs[place] = graph;
+    merger->fates[place] = fates;
 }
 
 // ---- The model ----
@@ -184,8 +184,8 @@ static void merge_graphs(Merger *merger, const Diff *diff) {
 }
 
 static void mark_changed(Merger *merger, Place place) {
-    if (place.node != NNL_NONE && merger->fates.items[place.graph][place.node] == FATE_SAME) {
-        merger->fates.items[place.graph][place.node] = FATE_CHANGED;
+    if (place.node != NNL_NONE && merger->fates[place.graph][place.node] == FATE_SAME) {
+        merger->fates[place.graph][place.node] = FATE_CHANGED;
     }
 }
 
@@ -218,8 +218,8 @@ static const Place *place_tensors(Merger *merger, const Diff *diff) {
         const TensorPair *pair = &diff->tensors.items[i];
         differs[places[i].tensor] |= diff_pair_differs(pair) && pair->verdict != VERDICT_UNKNOWN;
     }
-    for (uint32_t g = (uint32_t)merger->graphs.count; g-- > 0;) {
-        const Graph *graph = &merger->graphs.items[g];
+    for (uint32_t g = merger->graph_count; g-- > 0;) {
+        const Graph *graph = &merger->graphs[g];
         for (const Value *value = graph->values; value < graph->values + graph->value_count;
              value++) {
             for (uint32_t c = value->consumer_count; value->tensor != NNL_NONE && c-- > 0;) {
@@ -239,8 +239,12 @@ static const Place *place_tensors(Merger *merger, const Diff *diff) {
 
 const Merged *diff_merge(Arena *arena, const Diff *diff) {
     const Model *before = diff->model[BEFORE], *after = diff->model[AFTER];
+    size_t most = (size_t)before->graph_count + after->graph_count;
     Merger merger = {arena,
                      before,
+                     NEW_ARRAY(arena, Graph, most),
+                     NEW_ARRAY(arena, uint8_t *, most),
+                     after->graph_count,
                      .tensor_places = indexes_unset(arena, before->tensor_count),
                      .first_lone = after->graph_count,
                      .node_places = NEW_ARRAY(arena, Place *, before->graph_count),
@@ -258,13 +262,13 @@ const Merged *diff_merge(Arena *arena, const Diff *diff) {
     Merged *merged = NEW(arena, Merged);
     merged->changes = place_changes(&merger, diff);
     merged->tensors = place_tensors(&merger, diff);
-    merged->fates = merger.fates.items;
+    merged->fates = merger.fates;
     merged->model = *after;
     merged->model.path =
         text_format(arena, "%.*s → %.*s", STR_ARG(path_base_name(str(before->path))),
                     STR_ARG(path_base_name(str(after->path))));
-    merged->model.graphs = merger.graphs.items;
-    merged->model.graph_count = (uint32_t)merger.graphs.count;
+    merged->model.graphs = merger.graphs;
+    merged->model.graph_count = merger.graph_count;
     merged->model.tensors = merger.tensors.items;
     merged->model.tensor_count = (uint32_t)merger.tensors.count;
     merged->model.owner = NULL;

@@ -109,8 +109,12 @@ static void add_pair(Weights *weights, uint32_t before, uint32_t after) {
     if (a && b) {
         bool are_trees = diff->graphs.count > 0 && diff->model[AFTER]->graphs->is_tree;
         pair.renamed = are_trees && stem_key(a->name) != stem_key(b->name);
-    } else if ((a ? a : b)->role == NNL_OPTIMIZER && !diff->has_optimizer[a ? AFTER : BEFORE]) {
-        return;
+    }
+    for (int side = 0; side < 2; side++) {
+        const Tensor *lone = pair.tensor[!side] ? NULL : pair.tensor[side];
+        if (lone && lone->role == NNL_OPTIMIZER && !diff->has_optimizer[!side]) {
+            return;
+        }
     }
     vec_push(weights->pairing.arena, &diff->tensors, pair);
 }

@@ -164,6 +164,7 @@ TreeRows tree_rows(Arena *arena, const Model *model, const Graph *tree) {
         parent->first_child = n;
     }
     TreeRows rows = {0};
+    rows.items = arena_grow(arena, NULL, &rows.capacity, sizeof *rows.items);
     uint32_t depth = 0;
     for (uint32_t n = links[root].first_child; n != NNL_NONE;) {
         if (links[n].row == NNL_NONE) {

@@ -20,6 +20,7 @@ from timing import (NNLENS, SHARED, best, milliseconds, netron_seconds, print_he
                     seconds)
 
 BLOCKS = 10_000
+DIRECT = build_opener(ProxyHandler({}))
 Times = dict[str, float | None]
 
 
@@ -57,7 +58,8 @@ def time_commands(model: Path, folder: Path) -> Times:
     def command(*words: str | Path) -> float:
         return seconds([NNLENS, words[0], model, *words[1:]], 3, statuses=(0, 1))
 
-    times: Times = {"Netron's loader": netron_seconds(model, 2)}
+    times: DIRECT = build_opener(ProxyHandler({}))
+Times = {"Netron's loader": netron_seconds(model, 2)}
     for words in ["info", "dump --stats", "find shape:16", "tensors --histogram", "check"]:
         times[f"`{words}`"] = command(*words.split())
     times["`diff` with itself"] = command("diff", model)
@@ -69,7 +71,7 @@ def time_commands(model: Path, folder: Path) -> Times:
 
 
 def fetch(url: str, method: str = "GET", body: bytes | None = None) -> bytes:
-    with build_opener(ProxyHandler({})).open(Request(url, body, method=method)) as reply:
+    with DIRECT.open(Request(url, body, method=method)) as reply:
         return bytes(reply.read())
 
 
@@ -104,7 +106,8 @@ def time_routes(model: Path) -> Times:
             state = json.loads(fetch(url + "files"))
             while (number := state["files"][0]["model"]) is None:
                 state = json.loads(fetch(f"{url}files?known={state['revision']}"))
-            times: Times = {"`view` until the model is ready": time.perf_counter() - start,
+            times: DIRECT = build_opener(ProxyHandler({}))
+Times = {"`view` until the model is ready": time.perf_counter() - start,
                             "GET the page": best(partial(fetch, url), 1)}
             for method, route, query in list(routes_of(model)):
                 ask = partial(fetch, f"{url}{route}?model={number}{query}", method)

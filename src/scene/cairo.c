@@ -1,5 +1,6 @@
 // PNG and PDF.
 #include <math.h>
+#include <stdlib.h>
 
 #include "scene/cairo_library.h"
 #include "scene/paint.h"
@@ -236,6 +237,35 @@ static bool canvas_end(Canvas *canvas, cairo_status_t status, Error *error) {
            fail(error, "cannot draw the picture: %s", cairo->status_to_string(status));
 }
 
+// cairo's own writer tries every filter on every row, which takes most of the time.
+static cairo_status_t write_png(const Canvas *canvas, Out *out, int width, int height) {
+    const Cairo *cairo = &canvas->cairo;
+    cairo->surface_flush(canvas->surface);
+    uint8_t *pixels = cairo->image_surface_get_data(canvas->surface);
+    int stride = cairo->image_surface_get_stride(canvas->surface);
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (png_uint_32)width,
+                       .height = (png_uint_32)height,
+                       .format = PNG_FORMAT_RGB,
+                       .flags = PNG_IMAGE_FLAG_FAST};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    unsigned char *png = pixels ? malloc(size) : NULL;
+    if (!png) {
+        return CAIRO_STATUS_NO_MEMORY;
+    }
+    for (uint8_t *row = pixels; row < pixels + (size_t)height * stride; row += stride) {
+        for (int x = 0; x < width; x++) {
+            uint8_t rgb[] = {row[4 * x + 2], row[4 * x + 1], row[4 * x]};
+            memcpy(row + 3 * x, rgb, sizeof rgb);
+        }
+    }
+    cairo_status_t status = cairo->png_write(&image, png, &size, 0, pixels, stride, NULL)
+                                ? write_bytes(out, png, (unsigned)size)
+                                : CAIRO_STATUS_NO_MEMORY;
+    free(png);
+    return status;
+}
+
 bool picture_png(Out *out, const Scene *scene, bool dark, double *scale, Error *error) {
     double area = scene->width * scene->height;
     double most =
@@ -250,8 +280,7 @@ bool picture_png(Out *out, const Scene *scene, bool dark, double *scale, Error *
     canvas_begin(&canvas, canvas.cairo.image_surface_create(CAIRO_FORMAT_RGB24, width, height),
                  dark);
     paint_page(&canvas, scene, (Rect){0, 0, scene->width, scene->height});
-    return canvas_end(
-        &canvas, canvas.cairo.surface_write_to_png_stream(canvas.surface, write_bytes, out), error);
+    return canvas_end(&canvas, write_png(&canvas, out, width, height), error);
 }
 
 // The shorter side shrinks to fit a page if it must, and the longer one is cut into equal pages.

@@ -24,6 +24,8 @@ bool cairo_library_load(Cairo *cairo, Error *error) {
 #define X(name) cairo->name = (__typeof__(cairo->name))find(library, "Fc" #name, &missing);
     FONTCONFIG_FUNCTIONS(X)
 #undef X
+    cairo->png_write =
+        (__typeof__(cairo->png_write))find(library, "png_image_write_to_memory", &missing);
     return !missing || fail(error, CAIRO_LIBRARY " lacks %s", missing);
 }
 

@@ -4,6 +4,7 @@
 
 #include <cairo-pdf.h>
 #include <fontconfig/fontconfig.h>
+#include <png.h>
 
 #include "base/error.h"
 
@@ -16,7 +17,7 @@
     X(select_font_face) X(set_dash) X(set_font_options) X(set_font_size)   \
     X(set_line_cap) X(set_line_width) X(set_source_rgb) X(show_page) X(show_text) X(status)        \
     X(status_to_string) X(stroke) X(surface_destroy) X(surface_finish) X(surface_status)           \
-    X(surface_write_to_png_stream)
+    X(surface_flush) X(image_surface_get_data) X(image_surface_get_stride)
 #define FONTCONFIG_FUNCTIONS(X)                                                                    \
     X(ConfigSubstitute) X(DefaultSubstitute) X(FontMatch) X(NameParse) X(PatternDestroy)           \
     X(PatternGetString)
@@ -29,6 +30,7 @@ typedef struct {
 #define X(name) __typeof__(Fc##name) *(name);
     FONTCONFIG_FUNCTIONS(X)
 #undef X
+    __typeof__(png_image_write_to_memory) *png_write;
 } Cairo;
 
 NODISCARD bool cairo_library_load(Cairo *cairo, Error *error);

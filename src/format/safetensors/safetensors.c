@@ -12,6 +12,7 @@
 
 typedef struct {
     Builder *builder;
+    bool is_sharded;       // else the keys of one JSON object already make the names distinct
     Map tensors, metadata; // by name
 } Reader;
 
@@ -28,6 +29,9 @@ static void add_metadata(Reader *reader, const Attr *map) {
 
 static TensorDraft *add_tensor(Reader *reader, const char *name, const DType *dtype, Shape shape) {
     TensorDraft *tensor = builder_tensor(reader->builder, str(name), dtype, shape);
+    if (!reader->is_sharded) {
+        return tensor;
+    }
     void **known = map_slot(reader->builder->scratch, &reader->tensors, str(tensor->tensor.name));
     if (*known) {
         tensor_warn(tensor, NNL_MISMATCH, "it is stored in more than one shard");
@@ -192,12 +196,12 @@ static Score probe(File *file) {
 }
 
 static bool read_model(File *file, Builder *builder, Error *error) {
-    Reader reader = {builder};
     bool is_index = !is_tensor_file(file->bytes);
+    Reader reader = {builder, is_index || shard_name(file).count > 1};
     if (!(is_index ? read_index : read_numbered_shards)(&reader, file, error)) {
         return false;
     }
-    if (is_index || shard_name(file).count > 1) {
+    if (reader.is_sharded) {
         builder->title = "safetensors, in shards";
     }
     build_tree(builder);

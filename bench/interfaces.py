@@ -58,8 +58,7 @@ def time_commands(model: Path, folder: Path) -> Times:
     def command(*words: str | Path) -> float:
         return seconds([NNLENS, words[0], model, *words[1:]], 3, statuses=(0, 1))
 
-    times: DIRECT = build_opener(ProxyHandler({}))
-Times = {"Netron's loader": netron_seconds(model, 2)}
+    times: Times = {"Netron's loader": netron_seconds(model, 2)}
     for words in ["info", "dump --stats", "find shape:16", "tensors --histogram", "check"]:
         times[f"`{words}`"] = command(*words.split())
     times["`diff` with itself"] = command("diff", model)
@@ -106,8 +105,7 @@ def time_routes(model: Path) -> Times:
             state = json.loads(fetch(url + "files"))
             while (number := state["files"][0]["model"]) is None:
                 state = json.loads(fetch(f"{url}files?known={state['revision']}"))
-            times: DIRECT = build_opener(ProxyHandler({}))
-Times = {"`view` until the model is ready": time.perf_counter() - start,
+            times: Times = {"`view` until the model is ready": time.perf_counter() - start,
                             "GET the page": best(partial(fetch, url), 1)}
             for method, route, query in list(routes_of(model)):
                 ask = partial(fetch, f"{url}{route}?model={number}{query}", method)

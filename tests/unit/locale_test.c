@@ -35,7 +35,8 @@ TEST(numbers_in_text_are_read_the_same) {
     char folder[] = "/tmp/nnlens-locale-XXXXXX";
     assert_non_null(mkdtemp(folder));
     // NOLINTBEGIN(cert-env33-c): the commands are fixed
-    assert_int_equal(system(text_format(arena, "localedef -i de_DE -f ISO-8859-1 %s/de", folder)), 0);
+    assert_int_equal(system(text_format(arena, "localedef -i de_DE -f ISO-8859-1 %s/de", folder)),
+                     0);
     setenv("LOCPATH", folder, true);
     assert_non_null(setlocale(LC_NUMERIC, "de"));
     unsetenv("LOCPATH");

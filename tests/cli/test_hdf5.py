@@ -1,5 +1,6 @@
 """Plain HDF5 files, and through them the container."""
 
+import ctypes
 import gzip
 import random
 import subprocess
@@ -140,6 +141,52 @@ class Values(Hdf5Test):
         expected = dict.fromkeys("implicit compact nbit narrow szip mixed shrunk".split(), values)
         self.assert_arrays(self.path, expected | {"unwritten": np.full((3, 2), 1.5, "f4")})
 
+    def test_structure_that_is_stale_outside_a_cache_image(self):
+        access = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
+        access.set_libver_bounds(h5py.h5f.LIBVER_LATEST, h5py.h5f.LIBVER_LATEST)
+        make_an_image = (ctypes.c_int * 3)(1, True, -1)  # h5py has no method for this
+        self.assertEqual(ctypes.CDLL(h5py.h5p.__file__).H5Pset_mdc_image_config(
+            ctypes.c_int64(access.id), make_an_image), 0)
+        path, values = self.tmp / "cached.h5", counting((40, 33))
+        with h5py.File(h5py.h5f.create(bytes(path), fapl=access)) as file:
+            file.create_dataset("packed", data=values * 0, chunks=(7, 8), compression="gzip")
+            file["first"] = file["second"] = values
+            file.flush()
+            file["packed"][...] = values
+            file["second"].attrs["late"] = 1
+        self.assert_arrays(path, dict.fromkeys(["first", "packed", "second"], values))
+        (_, value), = self.dump(path).values("second", "inputs")
+        self.assertEqual(value["attributes"], {"late": 1})
+
+    def test_a_fill_value_that_is_never_used(self):
+        with self.create() as file:
+            for name in "plain", "chunked", "half":
+                properties = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+                properties.set_fill_value(np.array(7, "i4"))
+                properties.set_fill_time(h5py.h5d.FILL_TIME_NEVER)
+                if name != "plain":
+                    properties.set_chunk((2,))
+                h5py.h5d.create(file.id, name.encode(), h5py.h5t.STD_I32LE,
+                                h5py.h5s.create_simple((4,)), properties)
+            file["half"][:2] = [1, 2]
+        dump = self.dump(self.path)
+        self.assertEqual(heads(dump), {"plain": None, "chunked": None, "half": [1, 2, 0, 0]})
+        self.assert_warned(dump, "'chunked': it was never written")
+
+    def test_the_checksum_of_the_oldest_versions(self):
+        with self.create() as file:
+            dataset = file.create_dataset("w", data=counting((500,)), fletcher32=True)
+            stored = dataset.id.read_direct_chunk((0,))[1]
+            swapped = np.frombuffer(stored[-4:], "u2").byteswap().tobytes()
+            self.assertNotEqual(swapped, stored[-4:])
+            dataset.id.write_direct_chunk((0,), stored[:-4] + swapped)
+        self.assert_arrays(self.path, {"w": counting((500,))})
+
+    def test_one_part_of_a_family(self):
+        with self.create("part%d.h5", driver="family") as file:
+            file["w"] = [1]
+        self.assertIn("only one part", self.nnlens("info", self.tmp / "part0.h5", status=2).stderr)
+
     def test_a_large_dataset_on_many_threads(self):
         values = counting((700, 3000))
         with self.create() as file:
@@ -250,7 +297,7 @@ class Damage(Hdf5Test):
         self.assertEqual(heads(dump), {"first": [0, 1, 2, 3], "second": None, "third": None})
         self.assert_warned(dump, f"cut off after 200000 of {len(whole)} bytes")
         self.assert_warned(dump, "'second': only")
-        self.assert_refused(self.write("short.h5", whole[:60]), "damaged HDF5")
+        self.assert_refused(self.write("short.h5", whole[:60]), "cut off after 60 of")
 
     def test_a_file_that_is_still_being_written(self):
         with self.create(libver="latest") as file:

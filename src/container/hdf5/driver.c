@@ -165,6 +165,9 @@ hid_t driver_open(Driver *driver, Hdf5Image image) {
     hid_t file = H5Fopen("image", H5F_ACC_RDONLY, access);
     if (file >= 0) {
         H5Pget_sizes(H5Fget_create_plist(file), &driver->address_bytes, &driver->length_bytes);
+        haddr_t address = HADDR_UNDEF;
+        H5Fget_mdc_image_info(file, &address, &(hsize_t){0});
+        driver->has_cache_image = address != HADDR_UNDEF;
     }
     return file;
 }
@@ -200,6 +203,9 @@ const char *driver_cause(Arena *arena) {
     bool is_past_end = str_starts(out_str(&cause), STR("addr overflow")) ||
                        str_contains(out_str(&cause), STR("exceeds EOA")) ||
                        str_contains(out_str(&cause), STR("past end of allocation"));
+    if (str_ends(out_str(&cause), STR("driver should be used"))) {
+        return "it is only one part of a family or split file: join the parts first";
+    }
     return is_past_end  ? "it lies past the end of the file"
            : cause.size ? out_terminated(&cause)
                         : "it is damaged";

@@ -20,6 +20,8 @@ typedef struct {
     Hdf5Image image;
     uint64_t declared_size; // by the superblock
     bool is_open;
+    // The writer saved its cache in one block. Structure then may be stale where it belongs.
+    bool has_cache_image;
     size_t address_bytes, length_bytes;
     Patch patches[DRIVER_MAX_PATCHES];
     size_t patch_count;

@@ -65,7 +65,14 @@ static bool checksum_holds(Str data, const char *stored) {
     }
     uint16_t sums[2];
     memcpy(sums, stored, sizeof sums);
-    return low % 65535 == sums[0] % 65535U && high % 65535 == sums[1] % 65535U;
+    for (int turn = 0; turn < 2; turn++) { // before HDF5 1.6.3 each sum had its bytes swapped
+        if (low % 65535 == sums[0] % 65535U && high % 65535 == sums[1] % 65535U) {
+            return true;
+        }
+        sums[0] = __builtin_bswap16(sums[0]);
+        sums[1] = __builtin_bswap16(sums[1]);
+    }
+    return false;
 }
 
 // Gives how many bytes it wrote; 0 on failure.

@@ -164,6 +164,9 @@ static bool read_block(Reader *reader, Cursor block) {
 bool header_read(Driver *driver, uint64_t address, Header *header) {
     Str none = STR("");
     *header = (Header){none, none, none};
+    if (driver->has_cache_image) {
+        return false;
+    }
     Reader reader = {driver, header, .block_count = 1};
     reader.blocks[0] = first_block(&reader, address);
     for (size_t i = 0; i < reader.block_count; i++) {

@@ -301,7 +301,7 @@ const Hdf5Node *hdf5_index_parse(Arena *arena, Str bytes, Hdf5Image image, Error
     } else if (index->root && index->root->node.is_group) {
         root = index_tree(index);
     } else {
-        error_set(error, "damaged HDF5 file: %s",
+        error_set(error, "the HDF5 file cannot be read: %s",
                   index->faults.count ? index->faults.items[0] : "it has no root group");
     }
     arena_free(index->scratch);

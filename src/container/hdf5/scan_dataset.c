@@ -13,6 +13,7 @@ typedef struct {
 } Dataset;
 
 static const char too_new[] = "its filters cannot be undone in HDF5 2's newest layout";
+static const char never_written[] = "it was never written, and has no fill value";
 static const char unwritten[] = "what is declared and was never written passes the limit of 256 "
                                 "MiB plus the file's size, or of a million chunks";
 
@@ -27,9 +28,15 @@ static const char *put_compact(Scan *scan, const Dataset *dataset) {
     return NULL;
 }
 
+static bool is_ever_filled(const Dataset *dataset) {
+    H5D_fill_time_t time = H5D_FILL_TIME_IFSET;
+    H5Pget_fill_time(dataset->creation, &time);
+    return time != H5D_FILL_TIME_NEVER;
+}
+
 static void put_chunked_head(Scan *scan, const Dataset *dataset, const hsize_t *chunk) {
     char fill[16] = {0};
-    bool has_fill = dataset->stored.size <= sizeof fill &&
+    bool has_fill = dataset->stored.size <= sizeof fill && is_ever_filled(dataset) &&
                     H5Pget_fill_value(dataset->creation, dataset->type, fill) >= 0;
     wire_put(&scan->out, uint8_t, WIRE_CHUNKED);
     wire_text(&scan->out, (Str){fill, has_fill ? dataset->stored.size : 0});
@@ -39,6 +46,9 @@ static void put_chunked_head(Scan *scan, const Dataset *dataset, const hsize_t *
 }
 
 static const char *put_unwritten(Scan *scan, const Dataset *dataset) {
+    if (!is_ever_filled(dataset)) {
+        return never_written;
+    }
     if (!scan_spend(&scan->unwritten_bytes, dataset->bytes)) {
         return unwritten;
     }
@@ -68,6 +78,9 @@ static const char *put_chunk_places(Scan *scan, const Dataset *dataset, const hs
     arena_free(scratch);
     if (!is_sound) {
         return "the index of its chunks is damaged or cut off";
+    }
+    if (table.found == 0 && !is_ever_filled(dataset)) {
+        return never_written;
     }
     uint64_t unwritten_bytes = dataset->bytes / count * (count - table.found);
     return scan_spend(&scan->unwritten_bytes, unwritten_bytes) ? NULL : unwritten;
@@ -113,9 +126,13 @@ static const char *put_chunked(Scan *scan, const Dataset *dataset) {
     size_t start = scan->out.size;
     const char *refusal = NULL;
     put_chunked_head(scan, dataset, chunk);
-    bool is_direct = put_filters(scan, dataset, &refusal) && !dataset->stored.is_irregular &&
+    bool has_layout = dataset->layout.size > 0;
+    bool is_direct = put_filters(scan, dataset, &refusal) && has_layout &&
+                     !dataset->stored.is_irregular &&
                      !(options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS);
-    refusal = refusal ? refusal : put_chunk_places(scan, dataset, chunk);
+    if (has_layout && !refusal) {
+        refusal = put_chunk_places(scan, dataset, chunk);
+    }
     if (!is_direct && !refusal && str_starts(dataset->layout, STR("\5"))) {
         return too_new;
     }

@@ -69,6 +69,7 @@ static bool build(void *context, Error *error) {
     opening->files = file_set_new(arena);
     Builder *builder = builder_new(arena);
     bool done = opening->source->read(opening->source, opening->files, builder, error);
+    arena_free(opening->files->reading);
     if (done) {
         builder_limit_expansion(builder, opening->files->size);
         opening->model = builder_finish(builder);

@@ -15,7 +15,6 @@
 #define FIRST_CHUNK_SIZE ((size_t)16 << 10)
 #define MAX_SMALL_CHUNK_SIZE ((size_t)512 << 10)
 #define LARGE_CHUNK_SIZE ((size_t)16 << 20)
-#define HUGE_PAGE_SIZE ((size_t)2 << 20)
 #define ALIGNMENT 8
 
 // A member of a doubly linked list, so that it can leave from the middle.
@@ -32,7 +31,7 @@ typedef struct Deferred {
 
 struct Arena {
     Link sibling;
-    Link *children, *blocks;
+    Link *children, *blocks, *large_chunks;
     Deferred *deferred;
     Deferred spare; // for the one release that there is no memory left to record
     char *room;
@@ -144,6 +143,10 @@ void arena_free(Arena *arena) {
         next = block->next;
         free(block);
     }
+    for (Link *chunk = arena->large_chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        munmap(chunk, LARGE_CHUNK_SIZE);
+    }
     if (arena->sibling.from) {
         link_remove(&arena->sibling);
     }
@@ -157,18 +160,30 @@ void arena_defer(Arena *arena, void (*release)(void *resource), void *resource) 
     arena->spare.release = NULL;
 }
 
-// Once an arena has grown large, page faults are much of what filling it costs.
+// Once an arena has grown large, page faults are much of what filling it costs. malloc would also
+// touch all of a chunk that it reuses, and keep it when it is freed.
+static void new_large_chunk(Arena *arena) {
+    hold(arena, LARGE_CHUNK_SIZE);
+    Link *chunk =
+        mmap(NULL, LARGE_CHUNK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (chunk == MAP_FAILED) {
+        out_of_memory();
+    }
+    madvise(chunk, LARGE_CHUNK_SIZE, MADV_HUGEPAGE);
+    link_insert(&arena->large_chunks, chunk);
+    arena->room = (char *)(chunk + 1);
+    arena->room_size = LARGE_CHUNK_SIZE - sizeof *chunk;
+}
+
 static void new_chunk(Arena *arena) {
     size_t size = arena->chunk_size ? arena->chunk_size : FIRST_CHUNK_SIZE;
-    arena->chunk_size = size < MAX_SMALL_CHUNK_SIZE ? size * 2 : LARGE_CHUNK_SIZE;
+    if (size > MAX_SMALL_CHUNK_SIZE) {
+        new_large_chunk(arena);
+        return;
+    }
+    arena->chunk_size = size * 2;
     arena->room = new_block(arena, size);
     arena->room_size = size;
-    if (size == LARGE_CHUNK_SIZE) {
-        size_t skipped = -(uintptr_t)arena->room % HUGE_PAGE_SIZE;
-        arena->room += skipped;
-        arena->room_size -= skipped;
-        madvise(arena->room, arena->room_size, MADV_HUGEPAGE);
-    }
 }
 
 void *arena_alloc(Arena *arena, size_t count, size_t item_size) {

@@ -55,9 +55,10 @@ bool call_held_still(const Call *call) {
     return true;
 }
 
-bool call_print_values(Call *call, const Out *held) {
+bool call_print_values(Call *call, Out *held) {
     bool held_still = call_held_still(call);
     out_bytes(call->out, held_still ? out_str(held) : STR(""));
+    held->size = 0;
     return held_still;
 }
 

@@ -59,7 +59,7 @@ const Model *call_open(Call *call, const char *path);
 // False, after reporting it, if what the run has read of its models cannot be trusted.
 NODISCARD bool call_held_still(const Call *call);
 // Prints text that was made from values, unless that check fails.
-NODISCARD bool call_print_values(Call *call, const Out *held);
+NODISCARD bool call_print_values(Call *call, Out *held);
 
 // Begins an output file, unless it is one of the files of an open model. NULL after reporting.
 Save *call_save(Call *call, const char *path);

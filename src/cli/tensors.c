@@ -10,6 +10,7 @@
 
 #define TERMINAL_BINS 20
 #define JSON_BINS 64
+#define JSON_PIECE_BYTES ((size_t)1 << 20)
 
 typedef struct {
     Selection chosen;
@@ -104,10 +105,13 @@ static void print_table(Call *call, const Listing *listing) {
     table_print(table, call->out);
 }
 
-static void write_json(Out *out, const Listing *listing) {
-    JsonWriter json = {out};
+static bool write_json(Call *call, Out *held, const Listing *listing) {
+    JsonWriter json = {held};
     jsonw_array(&json, NULL);
     for (size_t i = 0; i < listing->chosen.count; i++) {
+        if (held->size > JSON_PIECE_BYTES && !call_print_values(call, held)) {
+            return false;
+        }
         const Tensor *tensor = listing->chosen.tensors[i];
         jsonw_object(&json, NULL);
         describe_tensor(&json, tensor);
@@ -122,7 +126,8 @@ static void write_json(Out *out, const Listing *listing) {
         jsonw_object_end(&json);
     }
     jsonw_array_end(&json);
-    out_char(out, '\n');
+    out_char(held, '\n');
+    return true;
 }
 
 static bool add_histograms(Call *call, Listing *listing, uint32_t bins) {
@@ -153,12 +158,10 @@ static int run(Call *call) {
         }
     }
     Out held = out_to_memory(call->arena);
-    if (as_json) {
-        write_json(listing.stats ? &held : call->out, &listing);
-    } else {
+    if (!as_json) {
         print_table(call, &listing);
     }
-    if (!call_print_values(call, &held)) {
+    if ((as_json && !write_json(call, &held, &listing)) || !call_print_values(call, &held)) {
         return EXIT_TROUBLE;
     }
     if (listing.chosen.count == 0 && pattern) {

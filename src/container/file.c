@@ -7,6 +7,7 @@
 FileSet *file_set_new(Arena *arena) {
     FileSet *set = NEW(arena, FileSet);
     set->arena = arena;
+    set->reading = arena_new(arena);
     return set;
 }
 

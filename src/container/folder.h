@@ -16,6 +16,7 @@ typedef struct Stamp {
 
 struct FileSet {
     Arena *arena;
+    Arena *reading; // for what of a parsed container only readers use; freed when they are done
     VEC(Stamp *) stamps;
     uint64_t size;     // of the files that lie on disk or in the caller's memory
     uint64_t unpacked; // from them so far

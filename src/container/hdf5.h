@@ -16,6 +16,7 @@ struct Hdf5Node {
     Attr attributes;
     const Str *raw_attributes; // for each that is one string, its bytes as stored
     bool is_group;
+    bool has_other_names; // another node is the `same_as` it
     // For a soft link, or a second hard link: the node that it is another name for. A dataset has
     // that node's values too. A group has no children of its own, but look-ups pass through it.
     const Hdf5Node *same_as;
@@ -48,7 +49,8 @@ struct Hdf5Node {
 bool hdf5_sniff(Str bytes);
 
 // The root, parsed once. NULL, with a message, if the file is no HDF5 or is broken.
-// `error` may be NULL.
+// `error` may be NULL. Nodes last while the model is read; what they point to, as long as the
+// model.
 const Hdf5Node *hdf5_of(File *file, Error *error);
 
 // The child with exactly this name, in logarithmic time. `group` may be NULL.

@@ -16,7 +16,8 @@ static Attr empty_map(void) {
 
 Builder *builder_new(Arena *arena) {
     Builder *builder = NEW(arena, Builder);
-    *builder = (Builder){.arena = arena, .scratch = arena_new(arena)};
+    *builder = (Builder){.arena = arena, .scratch = arena_new(arena), .drafts = arena_new(arena)};
+    builder->node_drafts = arena_new(arena);
     builder->path = out_to_memory(builder->scratch);
     return builder;
 }
@@ -37,34 +38,34 @@ void builder_metadata(Builder *builder, const char *name, Attr value) {
 // ---- Graphs ----
 
 GraphDraft *builder_graph(Builder *builder, Str name) {
-    GraphDraft *graph = NEW(builder->scratch, GraphDraft);
+    GraphDraft *graph = NEW(builder->drafts, GraphDraft);
     *graph = (GraphDraft){.name = text_copy(builder->arena, name),
                           .attributes = empty_map(),
                           .builder = builder,
                           .index = next_index(builder->graphs.count, LIMIT_GRAPHS, "graphs")};
-    vec_push(builder->scratch, &builder->graphs, graph);
+    vec_push(builder->drafts, &builder->graphs, graph);
     return graph;
 }
 
 void graph_input(GraphDraft *graph, ValueDraft *value) {
-    vec_push(graph->builder->scratch, &graph->inputs, value);
+    vec_push(graph->builder->drafts, &graph->inputs, value);
 }
 
 void graph_output(GraphDraft *graph, ValueDraft *value) {
-    vec_push(graph->builder->scratch, &graph->outputs, value);
+    vec_push(graph->builder->drafts, &graph->outputs, value);
 }
 
 static ValueDraft *new_value(GraphDraft *graph, const char *name, const DType *dtype, Shape shape) {
     Builder *builder = graph->builder;
     next_index(builder->value_count++, LIMIT_VALUES, "values");
-    ValueDraft *value = NEW(builder->scratch, ValueDraft);
+    ValueDraft *value = NEW(builder->drafts, ValueDraft);
     *value = (ValueDraft){.name = name,
                           .dtype = dtype ? dtype : DTYPE(UNKNOWN),
                           .shape = shape,
                           .attributes = empty_map(),
                           .graph = graph,
                           .index = (uint32_t)graph->values.count};
-    vec_push(builder->scratch, &graph->values, value);
+    vec_push(builder->drafts, &graph->values, value);
     return value;
 }
 
@@ -84,7 +85,7 @@ ValueDraft *graph_constant(GraphDraft *graph, TensorDraft *tensor) {
 NodeDraft *graph_node(GraphDraft *graph, Str name, Str type, const Operator *op) {
     Builder *builder = graph->builder;
     next_index(builder->node_count++, LIMIT_NODES, "nodes");
-    NodeDraft *node = NEW(builder->scratch, NodeDraft);
+    NodeDraft *node = NEW(builder->node_drafts, NodeDraft);
     *node =
         (NodeDraft){.name = text_copy(builder->arena, name),
                     .type = op && str_is(type, op->type) ? op->type : builder_intern(builder, type),
@@ -95,7 +96,7 @@ NodeDraft *graph_node(GraphDraft *graph, Str name, Str type, const Operator *op)
                     .body_runs = 1,
                     .graph = graph,
                     .index = (uint32_t)graph->nodes.count};
-    vec_push(builder->scratch, &graph->nodes, node);
+    vec_push(builder->drafts, &graph->nodes, node);
     return node;
 }
 
@@ -111,7 +112,7 @@ static void add_operand(NodeDraft *node, OperandVec *operands, const char *names
         node_warn(node, NNL_DANGLING, "'%.200s' belongs to another graph", operand.value->name);
         operand.value = NULL;
     }
-    vec_push(builder->scratch, operands, operand);
+    vec_push(builder->node_drafts, operands, operand);
 }
 
 void node_input(NodeDraft *node, const char *name, ValueDraft *value) {
@@ -152,7 +153,7 @@ void node_attribute(NodeDraft *node, Str name, Attr value) {
 }
 
 void node_body(NodeDraft *node, GraphDraft *body) {
-    vec_push(node->graph->builder->scratch, &node->bodies, body);
+    vec_push(node->graph->builder->node_drafts, &node->bodies, body);
 }
 
 void node_part(NodeDraft *node, const char *caption, nnl_category category) {
@@ -162,7 +163,7 @@ void node_part(NodeDraft *node, const char *caption, nnl_category category) {
 // ---- Tensors ----
 
 TensorDraft *builder_tensor(Builder *builder, Str name, const DType *dtype, Shape shape) {
-    TensorDraft *draft = NEW(builder->scratch, TensorDraft);
+    TensorDraft *draft = NEW(builder->drafts, TensorDraft);
     int64_t count = shape_count(shape);
     *draft = (TensorDraft){.tensor = {.name = text_copy(builder->arena, name),
                                       .dtype = dtype ? dtype : DTYPE(UNKNOWN),
@@ -171,7 +172,7 @@ TensorDraft *builder_tensor(Builder *builder, Str name, const DType *dtype, Shap
                                       .absent = "values not in the file"},
                            .index = next_index(builder->tensors.count, LIMIT_TENSORS, "tensors"),
                            .builder = builder};
-    vec_push(builder->scratch, &builder->tensors, draft);
+    vec_push(builder->drafts, &builder->tensors, draft);
     return draft;
 }
 

@@ -1,6 +1,6 @@
 // How a reader makes a model. Drafts never move, and a reader sets their plain fields directly.
-// Str arguments are copied. Any `const char *`, Shape, Attr or Blob is borrowed: it must be static
-// or live in `builder->arena`. Passing a limit on counts bails.
+// Str arguments are copied. Any `const char *`, Shape, Attr, Blob or Operator is borrowed: it must
+// be static or live in `builder->arena`. Passing a limit on counts bails.
 #pragma once
 
 #include "base/out.h"
@@ -77,8 +77,9 @@ struct GraphDraft {
 };
 
 struct Builder {
-    Arena *arena;   // lives as long as the model
-    Arena *scratch; // is freed once the model is built
+    Arena *arena;                // lives as long as the model
+    Arena *scratch;              // the reader's; is freed once it has read
+    Arena *drafts, *node_drafts; // the builder's; each is freed once the model has its content
     const char *format, *title, *version;
     AttrVec metadata;
     VEC(GraphDraft *) graphs;
@@ -91,7 +92,7 @@ struct Builder {
 };
 
 Builder *builder_new(Arena *arena);
-// Validates, totals the costs, and frees the scratch arena with all drafts.
+// Validates, totals the costs, and frees the scratch arena and all drafts.
 Model *builder_finish(Builder *builder);
 // Its last step for each graph: fills in the consumers of the graph's `values`.
 void graph_link_consumers(Arena *arena, const Graph *graph, Value *values);

@@ -20,7 +20,7 @@ void cost_add_tensor(Cost *cost, const Tensor *tensor) {
 
 typedef struct {
     const Model *model;
-    Cost *of_graph;
+    bool *graph_is_partial;
     uint32_t *tensor_seen, *graph_seen; // the last sum that had it
     uint32_t sum;
     uint64_t work;
@@ -55,47 +55,52 @@ static void count_graph(Counter *counter, uint32_t index, Cost *cost) {
     }
 }
 
-static Cost node_cost(Counter *counter, const Graph *graph, const Node *node,
-                      const NodeDraft *draft) {
-    Cost cost = {.parameters_partial = draft->parameters_unknown};
+static void count_node(Counter *counter, const Graph *graph, Node *node) {
     counter->sum++;
     for (uint32_t i = 0; i < node->input_count; i++) {
-        count_value(counter, &graph->values[node->inputs[i].value], &cost);
+        count_value(counter, &graph->values[node->inputs[i].value], &node->cost);
     }
-    add(&cost.macs, &cost.macs_partial, draft->macs);
     for (uint32_t b = 0; b < node->graph_count; b++) {
-        const Cost *body = &counter->of_graph[node->graphs[b]];
-        count_graph(counter, node->graphs[b], &cost);
-        if (!draft->macs_cover_bodies) {
-            add(&cost.macs, &cost.macs_partial,
-                body->macs ? size_multiply((int64_t)body->macs, draft->body_runs) : 0);
-            cost.macs_partial |= body->macs_partial;
-        }
-        cost.parameters_partial |= body->parameters_partial;
+        count_graph(counter, node->graphs[b], &node->cost);
+        node->cost.parameters_partial |= counter->graph_is_partial[node->graphs[b]];
     }
-    return cost;
 }
 
-void cost_total(Arena *scratch, Model *model, const GraphDraft *const *drafts) {
-    Counter counter = {model, NEW_ARRAY(scratch, Cost, model->graph_count),
+void cost_total_parameters(Arena *scratch, Model *model) {
+    Counter counter = {model, NEW_ARRAY(scratch, bool, model->graph_count),
                        NEW_ARRAY(scratch, uint32_t, model->tensor_count),
                        NEW_ARRAY(scratch, uint32_t, model->graph_count)};
     for (uint32_t g = model->graph_count; g-- > 0;) {
         const Graph *graph = &model->graphs[g];
-        Cost *total = &counter.of_graph[g];
-        for (uint32_t n = 0; n < graph->node_count; n++) {
-            Node *node = (Node *)&graph->nodes[n];
-            const NodeDraft *draft = drafts[g]->nodes.items[n];
-            node->cost = node_cost(&counter, graph, node, draft);
-            add(&total->macs, &total->macs_partial, (int64_t)node->cost.macs);
-            total->macs_partial |= node->cost.macs_partial;
-            total->parameters_partial |= node->cost.parameters_partial;
-            model->cost.parameters_partial |= draft->parameters_unknown;
+        for (Node *node = (Node *)graph->nodes; node < graph->nodes + graph->node_count; node++) {
+            model->cost.parameters_partial |= node->cost.parameters_partial;
+            count_node(&counter, graph, node);
+            counter.graph_is_partial[g] |= node->cost.parameters_partial;
         }
     }
-    model->cost.macs = counter.of_graph[0].macs;
-    model->cost.macs_partial = counter.of_graph[0].macs_partial || model->graphs[0].is_tree;
     for (uint32_t t = 0; t < model->tensor_count; t++) {
         cost_add_tensor(&model->cost, &model->tensors[t]);
     }
+}
+
+void cost_total_macs(Arena *scratch, Model *model, const GraphDraft *const *drafts) {
+    Cost *of_graph = NEW_ARRAY(scratch, Cost, model->graph_count);
+    for (uint32_t g = model->graph_count; g-- > 0;) {
+        for (uint32_t n = 0; n < model->graphs[g].node_count; n++) {
+            Node *node = (Node *)&model->graphs[g].nodes[n];
+            const NodeDraft *draft = drafts[g]->nodes.items[n];
+            Cost *cost = &node->cost;
+            add(&cost->macs, &cost->macs_partial, draft->macs);
+            for (uint32_t b = 0; b < node->graph_count && !draft->macs_cover_bodies; b++) {
+                const Cost *body = &of_graph[node->graphs[b]];
+                add(&cost->macs, &cost->macs_partial,
+                    body->macs ? size_multiply((int64_t)body->macs, draft->body_runs) : 0);
+                cost->macs_partial |= body->macs_partial;
+            }
+            add(&of_graph[g].macs, &of_graph[g].macs_partial, (int64_t)cost->macs);
+            of_graph[g].macs_partial |= cost->macs_partial;
+        }
+    }
+    model->cost.macs = of_graph[0].macs;
+    model->cost.macs_partial = of_graph[0].macs_partial || model->graphs[0].is_tree;
 }

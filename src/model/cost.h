@@ -6,5 +6,7 @@
 // Adds the tensor if it is a parameter. A sum that would overflow becomes partial.
 void cost_add_tensor(Cost *cost, const Tensor *tensor);
 
-// Fills in the cost of every node and of the model. `drafts` are in the model's order.
-void cost_total(Arena *scratch, Model *model, const GraphDraft *const *drafts);
+// These fill in the cost of every node and of the model. The first needs only the nodes, and
+// `drafts` in the model's order.
+void cost_total_macs(Arena *scratch, Model *model, const GraphDraft *const *drafts);
+void cost_total_parameters(Arena *scratch, Model *model);

@@ -41,7 +41,7 @@ static void visit_graph(Ordering *ordering, const GraphDraft *graph, int depth) 
         node->bodies.count = kept;
     }
     ordering->places[graph->index].state = DONE;
-    vec_push(ordering->builder->scratch, &ordering->finished, graph->index);
+    vec_push(ordering->builder->drafts, &ordering->finished, graph->index);
 }
 
 static void push_levels_down(GraphPlace *places, const GraphDraft *graph) {
@@ -60,7 +60,7 @@ static void push_levels_down(GraphPlace *places, const GraphDraft *graph) {
 
 static const GraphPlace *place_graphs(Builder *builder) {
     size_t count = builder->graphs.count;
-    Ordering ordering = {builder, NEW_ARRAY(builder->scratch, GraphPlace, count)};
+    Ordering ordering = {builder, NEW_ARRAY(builder->drafts, GraphPlace, count)};
     GraphPlace *places = ordering.places;
     for (size_t g = 0; g < count; g++) {
         if (places[g].state == UNSEEN) {
@@ -135,7 +135,8 @@ static void finish_node(Finisher *finisher, NodeDraft *draft, Node *node) {
                    .body_runs = draft->body_runs,
                    .part_count = (uint32_t)draft->parts.count,
                    .parts = draft->parts.items,
-                   .attributes = as_map(draft->attributes)};
+                   .attributes = as_map(draft->attributes),
+                   .cost.parameters_partial = draft->parameters_unknown};
     node->inputs = finish_operands(finisher->arena, &draft->inputs, &node->input_count);
     node->outputs = finish_operands(finisher->arena, &draft->outputs, &node->output_count);
 }
@@ -178,13 +179,26 @@ static const uint32_t *finish_ends(Arena *arena, const GraphDraft *graph, ValueD
     return indexes;
 }
 
+// All but its values.
 static void finish_graph(Finisher *finisher, const GraphDraft *draft, Graph *graph) {
     Arena *arena = finisher->arena;
     Node *nodes = NEW_ARRAY(arena, Node, draft->nodes.count);
-    Value *values = NEW_ARRAY(arena, Value, draft->values.count);
     for (size_t n = 0; n < draft->nodes.count; n++) {
         finish_node(finisher, draft->nodes.items[n], &nodes[n]);
     }
+    *graph = (Graph){.name = draft->name,
+                     .is_tree = draft->is_tree,
+                     .node_count = (uint32_t)draft->nodes.count,
+                     .nodes = nodes,
+                     .attributes = as_map(draft->attributes)};
+    graph->inputs =
+        finish_ends(arena, draft, draft->inputs.items, draft->inputs.count, &graph->input_count);
+    graph->outputs =
+        finish_ends(arena, draft, draft->outputs.items, draft->outputs.count, &graph->output_count);
+}
+
+static void finish_values(Arena *arena, const GraphDraft *draft, Graph *graph) {
+    Value *values = NEW_ARRAY(arena, Value, draft->values.count);
     for (size_t v = 0; v < draft->values.count; v++) {
         const ValueDraft *value = draft->values.items[v];
         values[v] = (Value){.name = value->name,
@@ -192,20 +206,16 @@ static void finish_graph(Finisher *finisher, const GraphDraft *draft, Graph *gra
                             .shape = value->shape,
                             .type = value->type,
                             .tensor = value->tensor ? value->tensor->index : NNL_NONE,
-                            .producer = value->producer ? value->producer->index : NNL_NONE,
+                            .producer = NNL_NONE,
                             .attributes = as_map(value->attributes)};
     }
-    *graph = (Graph){.name = draft->name,
-                     .is_tree = draft->is_tree,
-                     .node_count = (uint32_t)draft->nodes.count,
-                     .value_count = (uint32_t)draft->values.count,
-                     .nodes = nodes,
-                     .values = values,
-                     .attributes = as_map(draft->attributes)};
-    graph->inputs =
-        finish_ends(arena, draft, draft->inputs.items, draft->inputs.count, &graph->input_count);
-    graph->outputs =
-        finish_ends(arena, draft, draft->outputs.items, draft->outputs.count, &graph->output_count);
+    for (uint32_t n = 0; n < graph->node_count; n++) {
+        for (uint32_t i = 0; i < graph->nodes[n].output_count; i++) {
+            values[graph->nodes[n].outputs[i].value].producer = n;
+        }
+    }
+    graph->value_count = (uint32_t)draft->values.count;
+    graph->values = values;
     graph_link_consumers(arena, graph, values);
 }
 
@@ -241,41 +251,55 @@ static void finish_warnings(Builder *builder, const GraphPlace *places) {
     }
 }
 
+// Nodes are the largest drafts, so they go first and make room for the rest.
+static void finish_graphs(Builder *builder, const GraphPlace *places, Model *model) {
+    size_t count = builder->graphs.count;
+    Finisher finisher = {builder->arena, places, out_to_memory(builder->drafts)};
+    Graph *graphs = NEW_ARRAY(builder->arena, Graph, count);
+    const GraphDraft **drafts = NEW_ARRAY(builder->drafts, const GraphDraft *, count);
+    for (size_t g = 0; g < count; g++) {
+        drafts[places[g].index] = builder->graphs.items[g];
+        finish_graph(&finisher, builder->graphs.items[g], &graphs[places[g].index]);
+    }
+    model->graph_count = (uint32_t)count;
+    model->graphs = graphs;
+    cost_total_macs(builder->drafts, model, drafts);
+    arena_free(builder->node_drafts);
+    for (size_t g = 0; g < count; g++) {
+        finish_values(builder->arena, drafts[g], &graphs[g]);
+    }
+}
+
+static void finish_tensors(Builder *builder, Model *model) {
+    Tensor *tensors = NEW_ARRAY(builder->arena, Tensor, builder->tensors.count);
+    for (size_t t = 0; t < builder->tensors.count; t++) {
+        recheck_tensor(builder->tensors.items[t]);
+        tensors[t] = builder->tensors.items[t]->tensor;
+    }
+    model->tensor_count = (uint32_t)builder->tensors.count;
+    model->tensors = tensors;
+}
+
 Model *builder_finish(Builder *builder) {
     Arena *arena = builder->arena;
     if (builder->graphs.count == 0) {
         builder_graph(builder, STR(""));
     }
-    Finisher finisher = {arena, place_graphs(builder), out_to_memory(builder->scratch)};
-    Graph *graphs = NEW_ARRAY(arena, Graph, builder->graphs.count);
-    const GraphDraft **drafts =
-        NEW_ARRAY(builder->scratch, const GraphDraft *, builder->graphs.count);
-    for (size_t g = 0; g < builder->graphs.count; g++) {
-        uint32_t index = finisher.places[g].index;
-        drafts[index] = builder->graphs.items[g];
-        finish_graph(&finisher, drafts[index], &graphs[index]);
-    }
-    Tensor *tensors = NEW_ARRAY(arena, Tensor, builder->tensors.count);
-    for (size_t t = 0; t < builder->tensors.count; t++) {
-        recheck_tensor(builder->tensors.items[t]);
-        tensors[t] = builder->tensors.items[t]->tensor;
-    }
-    finish_warnings(builder, finisher.places);
-
+    arena_free(builder->scratch);
     Model *model = NEW(arena, Model);
     *model = (Model){.path = "",
                      .format = builder->format ? builder->format : "",
                      .title = builder->title ? builder->title : "",
                      .version = builder->version ? builder->version : "",
-                     .graph_count = (uint32_t)builder->graphs.count,
-                     .tensor_count = (uint32_t)builder->tensors.count,
-                     .warning_count = (uint32_t)builder->warnings.count,
-                     .graphs = graphs,
-                     .tensors = tensors,
-                     .warnings = builder->warnings.items,
                      .metadata = attr_map(arena, builder->metadata.items, builder->metadata.count)};
-    cost_total(builder->scratch, model, drafts);
-    arena_free(builder->scratch);
-    builder->scratch = NULL;
+    const GraphPlace *places = place_graphs(builder);
+    finish_graphs(builder, places, model);
+    finish_tensors(builder, model);
+    finish_warnings(builder, places);
+    model->warning_count = (uint32_t)builder->warnings.count;
+    model->warnings = builder->warnings.items;
+    cost_total_parameters(builder->drafts, model);
+    arena_free(builder->drafts);
+    builder->scratch = builder->drafts = builder->node_drafts = NULL;
     return model;
 }

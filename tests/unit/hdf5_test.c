@@ -104,8 +104,8 @@ TEST(a_damaged_index_is_refused_or_safe) {
         unsigned accepted = 0, rounds = 1500;
         for (unsigned round = 0; round < rounds; round++) {
             Arena *scratch = arena_new(arena);
-            const Hdf5Node *root =
-                hdf5_index_parse(scratch, damaged(scratch, index.output, &seed), scan.image, NULL);
+            const Hdf5Node *root = hdf5_index_parse(
+                scratch, scratch, damaged(scratch, index.output, &seed), scan.image, NULL);
             if (root) {
                 accepted++;
                 read_everything(root);

@@ -288,8 +288,10 @@ static void take_record(Parser *parser, WireTag tag) {
     }
 }
 
-const Hdf5Node *hdf5_index_parse(Arena *arena, Str bytes, Hdf5Image image, Error *error) {
-    Parser parser = {{arena, arena_new(arena)}, {bytes}, image, .unclaimed = image.bytes.size};
+const Hdf5Node *hdf5_index_parse(Arena *arena, Arena *nodes, Str bytes, Hdf5Image image,
+                                 Error *error) {
+    Parser parser = {
+        {arena, nodes, arena_new(arena)}, {bytes}, image, .unclaimed = image.bytes.size};
     for (WireTag tag; (tag = cursor_u8(&parser.cursor)) != WIRE_END && !parser.cursor.failed;) {
         take_record(&parser, tag);
     }

@@ -5,8 +5,10 @@
 #include "container/hdf5/image.h"
 #include "container/hdf5/wire.h"
 
-// The root, or NULL with a message. The result borrows `bytes` and the image.
-const Hdf5Node *hdf5_index_parse(Arena *arena, Str bytes, Hdf5Image image, Error *error);
+// The root, or NULL with a message. The nodes go into `nodes`, and their contents, which borrow
+// `bytes` and the image, into `arena`.
+const Hdf5Node *hdf5_index_parse(Arena *arena, Arena *nodes, Str bytes, Hdf5Image image,
+                                 Error *error);
 
 // ---- Between index.c, which reads objects, and tree.c, which links them ----
 
@@ -34,7 +36,7 @@ typedef struct {
 } IndexReference;
 
 typedef struct {
-    Arena *arena, *scratch;
+    Arena *arena, *nodes, *scratch;
     IndexObject *root;
     Map objects; // by address
     VEC(IndexReference) references;

@@ -47,7 +47,8 @@ static const void *parse(File *file, Error *error) {
             return NULL;
         }
         if (result.end == SANDBOX_DONE) {
-            return hdf5_index_parse(file->arena, result.output, scan.image, error);
+            return hdf5_index_parse(file->arena, file->set->reading, result.output, scan.image,
+                                    error);
         }
         crashes += result.end == SANDBOX_HUNG ? CRASHES_PER_HANG : 1;
         file->set->hdf5_children += result.end == SANDBOX_HUNG ? CHILDREN_PER_HANG : 0;

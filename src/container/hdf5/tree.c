@@ -74,8 +74,8 @@ static void place_children(Tree *tree, Placed group) {
     IndexLink *links = group.object->links.items;
     size_t count = group.object->links.count;
     qsort(links, count, sizeof *links, compare_links);
-    Hdf5Node *children = NEW_ARRAY(index->arena, Hdf5Node, count);
-    const Hdf5Node **by_name = NEW_ARRAY(index->arena, const Hdf5Node *, count);
+    Hdf5Node *children = NEW_ARRAY(index->nodes, Hdf5Node, count);
+    const Hdf5Node **by_name = NEW_ARRAY(index->nodes, const Hdf5Node *, count);
     uint32_t kept = 0;
     for (const IndexLink *link = links; link < links + count; link++) {
         IndexObject *object =
@@ -118,6 +118,7 @@ static void resolve_references(const Index *index) {
 
 static void make_alias(Hdf5Node *node, const Hdf5Node *target) {
     target = target->same_as ? target->same_as : target;
+    ((Hdf5Node *)target)->has_other_names = true;
     take_content(node, *target);
     node->same_as = target;
     node->child_count = 0;
@@ -148,7 +149,7 @@ static void resolve_aliases(Tree *tree, const Hdf5Node *root) {
 
 const Hdf5Node *index_tree(Index *index) {
     Tree tree = {index};
-    Hdf5Node *root = NEW(index->arena, Hdf5Node);
+    Hdf5Node *root = NEW(index->nodes, Hdf5Node);
     root->name = root->path = "";
     place(&tree, root, index->root, 0);
     for (size_t i = 0; i < tree.groups.count; i++) {

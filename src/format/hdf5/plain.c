@@ -7,7 +7,7 @@
 typedef struct {
     Builder *builder;
     GraphDraft *tree;
-    Map tensors; // by dataset, as links give one several names
+    Map tensors; // by dataset, for those that links give several names
     bool is_nnabla;
     const Hdf5Node *gradients; // Caffe's
 } Reader;
@@ -32,16 +32,18 @@ static nnl_role role_of(const Reader *reader, const Hdf5Node *dataset) {
 
 static void add_dataset(Reader *reader, NodeDraft *group, const Hdf5Node *node) {
     const Hdf5Node *dataset = node->same_as ? node->same_as : node;
-    void **known = map_slot_int(reader->builder->scratch, &reader->tensors, (uintptr_t)dataset);
-    if (!*known) {
-        TensorDraft *tensor = hdf5_tensor(reader->builder, dataset, str(dataset->path));
+    TensorDraft *tensor = map_get_int(&reader->tensors, (uintptr_t)dataset);
+    if (!tensor) {
+        tensor = hdf5_tensor(reader->builder, dataset, str(dataset->path));
         tensor->tensor.role = role_of(reader, dataset);
-        *known = tensor;
+    }
+    if (dataset->has_other_names) {
+        *map_slot_int(reader->builder->scratch, &reader->tensors, (uintptr_t)dataset) = tensor;
     }
     if (group) {
-        tree_tensor(group, str(node->name), *known);
+        tree_tensor(group, str(node->name), tensor);
     } else {
-        group = tree_tensor_leaf(reader->tree, NULL, str(node->name), STR("dataset"), *known);
+        group = tree_tensor_leaf(reader->tree, NULL, str(node->name), STR("dataset"), tensor);
     }
     group->inputs.items[group->inputs.count - 1].value->attributes = node->attributes;
 }

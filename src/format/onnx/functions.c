@@ -33,7 +33,7 @@ Function *onnx_function(Onnx *onnx, Str domain, Str name, Str overload) {
 
 void onnx_declare_function(Onnx *onnx, PbMessage message, int64_t model_opset) {
     Builder *builder = onnx->builder;
-    Function *function = NEW(onnx->scratch, Function);
+    Function *function = NEW(onnx->builder->arena, Function); // its calls borrow its operator
     function->message = message;
     Str name = STR("");
     Str domain = STR("");

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times opening safetensors, GGUF and HDF5 files, and unpacking HDF5 chunks, and prints tables.
+"""Times opening safetensors, GGUF and HDF5 files, and unpacking chunks and archives.
 
 nnlens is timed as a whole process, and h5py without starting Python. Each time is the best of
 several runs, with the file in the page cache. Needs NumPy, h5py and GNU time. The large inputs
@@ -9,7 +9,9 @@ are sparse, so they take little room.
 import json
 import math
 import struct
+import tarfile
 import tempfile
+import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,7 +19,7 @@ from typing import Any
 
 import h5py
 import numpy as np
-from timing import NNLENS, best, megabytes, seconds
+from timing import NNLENS, best, megabytes, milliseconds, netron_seconds, own_megabytes, seconds
 
 LAYERS = 48
 VOCABULARY = 128_000
@@ -124,10 +126,33 @@ def print_hdf5(folder: Path) -> None:
                   best(partial(visit_with_h5py, path, lambda item: item[()]), 3))
 
 
+def print_compressed(folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    arrays: dict[str, Any] = {f"w{number}": rng.standard_normal((1600, 1600), np.float32)
+                              for number in range(20)}
+    np.savez_compressed(folder / "model.npz", **arrays)
+    with h5py.File(folder / "model.h5", "w") as file:
+        file.update(arrays)
+    with zipfile.ZipFile(folder / "model.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(folder / "model.h5", "model.h5")
+    with tarfile.open(folder / "model.tar.gz", "w:gz", compresslevel=6) as tar:
+        tar.add(folder / "model.h5", "model.h5")
+    print("\n| 205 MB, compressed | `info`, ms | Netron's loader, ms | Ratio "
+          "| `tensors --stats`, ms | Its own memory |\n|---|--:|--:|--:|--:|--:|")
+    for suffix in ".npz", ".zip", ".tar.gz":
+        path = folder / f"model{suffix}"
+        stats = [NNLENS, "tensors", "--stats", str(path)]
+        ours, theirs = seconds([NNLENS, "info", path], 3), netron_seconds(path)
+        ratio = f"{theirs / ours:.1f}×" if theirs else ""
+        print(f"| {suffix} | {milliseconds(ours)} | {milliseconds(theirs)} | {ratio} "
+              f"| {milliseconds(seconds(stats, 3))} | {own_megabytes(stats):.0f} MB |")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_opening(Path(folder))
         print_hdf5(Path(folder))
+        print_compressed(Path(folder))
 
 
 if __name__ == "__main__":

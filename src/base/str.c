@@ -203,11 +203,23 @@ static size_t make_valid(Str bytes, char *out, size_t room) {
     return size;
 }
 
-const char *text_copy(Arena *arena, Str bytes) {
-    size_t ascii = 0;
-    while (ascii < bytes.size && (int8_t)bytes.data[ascii] > 0) {
-        ascii++;
+// How many bytes at the start are ASCII and not zero.
+static size_t ascii_length(Str bytes) {
+    size_t length = 0;
+    for (uint64_t word; length + sizeof word <= bytes.size; length += sizeof word) {
+        memcpy(&word, bytes.data + length, sizeof word);
+        if ((word | (word - 0x0101010101010101U)) & 0x8080808080808080U) {
+            break;
+        }
     }
+    while (length < bytes.size && (int8_t)bytes.data[length] > 0) {
+        length++;
+    }
+    return length;
+}
+
+const char *text_copy(Arena *arena, Str bytes) {
+    size_t ascii = ascii_length(bytes);
     Str rest = str_slice(bytes, ascii, bytes.size);
     size_t rest_size = make_valid(rest, NULL, SIZE_MAX);
     char *text = arena_alloc(arena, ascii + rest_size + 1, 1);

@@ -5,10 +5,13 @@
 #include <locale.h>
 
 #include "base/cursor.h"
-#include "container/compressed.h"
+#include "base/number.h"
+#include "container/deflated.h"
 #include "container/folder.h"
+#include "container/unpacked.h"
 
 #define MAX_LINK_HOPS 8
+#define UNPACK_STEP ((size_t)1 << 16)
 // Going back means reading every header again, so after this many times members are unpacked as
 // they are passed.
 #define FREE_RESTARTS 4
@@ -20,6 +23,7 @@ typedef struct {
     const char *target; // for a link, the name of the member that it leads to
     bool in_place;
     Str bytes;
+    const Deflated *deflated; // until that way has been tried
     File *file;
     const char *trouble; // why it could not be unpacked
 } Member;
@@ -39,6 +43,7 @@ typedef struct {
     VEC(Member *) members;
     Reader *unpacker; // left where the last member ended, since it only moves forward
     size_t restarts, damaged;
+    LazyMembers lazy;
 } Archive;
 
 bool zip_sniff(Str bytes) {
@@ -119,12 +124,18 @@ static int next_header(Reader *reader, Header *header) {
 // ---- Listing ----
 
 // libarchive hands back a pointer into the mapping for a stored member.
-static void find_in_place(const File *file, Reader *reader, const Header *header, Member *member) {
+static void find_data(const File *file, Reader *reader, const Header *header, Member *member) {
     const void *block;
     size_t size;
     la_int64_t offset;
     bool packed = zip_sniff(file->bytes) &&
                   !str_contains(str(archive_format_name(reader->archive)), STR("uncompressed"));
+    Deflated deflated;
+    if (packed && header->size >= 0 &&
+        deflated_at(file->bytes, (size_t)archive_filter_bytes(reader->archive, 0),
+                    (uint64_t)header->size, &deflated)) {
+        member->deflated = arena_copy(file->arena, &deflated, 1, sizeof deflated);
+    }
     if (packed || archive_read_data_block(reader->archive, &block, &size, &offset) != ARCHIVE_OK) {
         return;
     }
@@ -174,7 +185,7 @@ static void add_member(Archive *archive, Reader *reader, const Header *header) {
     } else if (header->link.size > 0) {
         member->target = link_target(arena, name, header);
     } else {
-        find_in_place(archive->file, reader, header, member);
+        find_data(archive->file, reader, header, member);
     }
 }
 
@@ -204,24 +215,21 @@ static la_ssize_t read_content(Archive *archive, const Header *header, Member *m
     // A stated size is refused at once if it is too large, but never trusted.
     uint64_t paid = header->size > 0 ? (uint64_t)header->size : 0;
     unpack_spend(file->set, paid);
-    VEC(char) bytes = {0};
+    Unpacked *bytes = unpacked_new(file->arena);
     for (;;) {
-        if (bytes.count == bytes.capacity) {
-            bytes.items = unpack_grow(file->arena, bytes.items, &bytes.capacity);
-        }
-        size_t room = bytes.capacity - bytes.count;
-        la_ssize_t got =
-            archive_read_data(source, bytes.items + bytes.count, room < (1 << 24) ? room : 1 << 24);
+        unpacked_reserve(bytes, min_u64(bytes->size + paid + 1, UNPACK_STEP));
+        la_ssize_t got = archive_read_data(source, bytes->data + bytes->size,
+                                           min_u64(bytes->capacity - bytes->size, 1 << 24));
         if (got <= 0) {
-            member->bytes = (Str){bytes.items, bytes.count};
+            member->bytes = (Str){bytes->data, bytes->size};
             bool is_last = member == archive->members.items[archive->members.count - 1];
-            return file->cut_off && is_last && bytes.count > 0 ? ARCHIVE_OK : got;
+            return file->cut_off && is_last && bytes->size > 0 ? ARCHIVE_OK : got;
         }
-        bytes.count += (size_t)got;
-        if (bytes.count > paid) {
-            unpack_check(bytes.count, (uint64_t)(archive_filter_bytes(source, 0) - start));
-            unpack_spend(file->set, bytes.count - paid);
-            paid = bytes.count;
+        bytes->size += (size_t)got;
+        if (bytes->size > paid) {
+            unpack_check(bytes->size, (uint64_t)(archive_filter_bytes(source, 0) - start));
+            unpack_spend(file->set, bytes->size - paid);
+            paid = bytes->size;
         }
     }
 }
@@ -252,7 +260,27 @@ static bool awaits_unpacking(const Member *member) {
     return member && !member->in_place && !member->trouble && !member->target;
 }
 
+// A member that is damaged or too large is left to libarchive, whose reading tells which.
+static void unpack_deflated(const File *file, Member *member) {
+    const Deflated *deflated = member->deflated;
+    member->deflated = NULL;
+    Arena *owner = arena_new(file->arena);
+    Unpacked *bytes = unpacked_new(owner);
+    member->in_place = unpack_is_allowed(file->set, deflated->size) &&
+                       unpacked_try_reserve(bytes, deflated->size) &&
+                       deflated_unpack(deflated, bytes->data);
+    if (member->in_place) {
+        unpack_spend(file->set, deflated->size);
+        member->bytes = (Str){bytes->data, deflated->size};
+    } else {
+        arena_free(owner);
+    }
+}
+
 static void unpack_member(Archive *archive, Member *wanted) {
+    if (awaits_unpacking(wanted) && wanted->deflated) {
+        unpack_deflated(archive->file, wanted);
+    }
     while (awaits_unpacking(wanted)) {
         if (archive->unpacker && archive->unpacker->position >= wanted->position) {
             close_unpacker(archive);
@@ -317,6 +345,21 @@ File *archive_member(Folder *members, size_t index, Error *error) {
     Archive *archive = (Archive *)members;
     Member *member = archive->members.items[index];
     return file_of(archive, member, text_copy(archive->file->arena, member->key), error);
+}
+
+Str archive_peek(const Folder *members, size_t index, char *out, size_t room) {
+    const Archive *archive = (const Archive *)members;
+    const Member *member = archive->members.items[index];
+    bool is_worth_it = awaits_unpacking(member) && member->deflated && !archive->file->cut_off &&
+                       member->deflated->size > 4 * room;
+    return is_worth_it ? deflated_start(member->deflated, out, room) : STR("");
+}
+
+Blob archive_blob(Folder *members, size_t index) {
+    Archive *archive = (Archive *)members;
+    const Deflated *deflated = archive->members.items[index]->deflated;
+    unpack_spend(archive->file->set, deflated->size);
+    return deflated_blob(archive->file->arena, &archive->lazy, *deflated);
 }
 
 // ---- The archive ----

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "container/file.h"
+#include "tensor/blob.h"
 
 bool zip_sniff(Str bytes);
 bool tar_sniff(Str bytes);
@@ -20,3 +21,8 @@ Folder *archive_of(File *file, Error *error);
 size_t archive_count(const Folder *members);
 Str archive_key(const Folder *members, size_t index);
 File *archive_member(Folder *members, size_t index, Error *error);
+
+// The first bytes of a large member that can stay packed until it is read; else nothing.
+Str archive_peek(const Folder *members, size_t index, char *out, size_t room);
+// All of a member of which archive_peek gave the start. Damage shows when it is read.
+Blob archive_blob(Folder *members, size_t index);

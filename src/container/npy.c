@@ -94,6 +94,17 @@ static void read_strings(Arena *arena, NpyArray *array, ItemType item, bool colu
     array->strings = strings;
 }
 
+static Blob numbers_in(Arena *arena, ItemType item, Shape shape, bool column_major, Blob data) {
+    size_t width = (size_t)item.size;
+    int64_t bytes = size_multiply(shape_count(shape), item.size);
+    Blob blob = blob_slice(arena, data, 0, bytes > 0 ? (uint64_t)bytes : 0);
+    if (column_major) {
+        blob = blob_from_column_major(arena, blob, shape, width);
+    }
+    return item.is_big_endian ? blob_swap_bytes(arena, blob, item.kind == 'c' ? width / 2 : width)
+                              : blob;
+}
+
 NpyArray npy_array(Arena *arena, Str type, Shape shape, bool column_major, Str data) {
     ItemType item = item_type(type);
     NpyArray array = {text_copy(arena, type), item.dtype, shape, blob_of(STR(""))};
@@ -104,15 +115,7 @@ NpyArray npy_array(Arena *arena, Str type, Shape shape, bool column_major, Str d
     } else if (item.dtype == DTYPE(STRING)) {
         read_strings(arena, &array, item, column_major, data);
     } else {
-        size_t width = (size_t)item.size;
-        int64_t bytes = size_multiply(shape_count(shape), item.size);
-        array.blob = blob_of(str_slice(data, 0, bytes > 0 ? (size_t)bytes : 0));
-        if (column_major) {
-            array.blob = blob_from_column_major(arena, array.blob, shape, width);
-        }
-        if (item.is_big_endian) {
-            array.blob = blob_swap_bytes(arena, array.blob, item.kind == 'c' ? width / 2 : width);
-        }
+        array.blob = numbers_in(arena, item, shape, column_major, blob_of(data));
     }
     return array;
 }
@@ -174,7 +177,7 @@ bool npy_sniff(Str bytes) {
     return str_starts(bytes, MAGIC);
 }
 
-bool npy_parse(Arena *arena, Str bytes, NpyArray *array, Error *error) {
+static bool parse_header(Arena *arena, Str bytes, NpyHeader *result, Error *error) {
     if (!npy_sniff(bytes)) {
         return fail(error, "not a NumPy array");
     }
@@ -204,10 +207,31 @@ bool npy_parse(Arena *arena, Str bytes, NpyArray *array, Error *error) {
                     : shape.rank < 0 ? "'shape'"
                                      : "'fortran_order'");
     }
-    Str data = cursor_take(&cursor, cursor_left(&cursor));
-    *array = npy_array(arena, type, shape, str_is(order, "True"), data);
-    if (item_type(type).kind == 'O' || str_contains(type, STR("'|O'"))) {
+    *result = (NpyHeader){type, shape, str_is(order, "True"), cursor.at};
+    return true;
+}
+
+bool npy_parse(Arena *arena, Str bytes, NpyArray *array, Error *error) {
+    NpyHeader header;
+    if (!parse_header(arena, bytes, &header, error)) {
+        return false;
+    }
+    Str data = str_slice(bytes, header.size, bytes.size);
+    *array = npy_array(arena, header.type, header.shape, header.column_major, data);
+    if (item_type(header.type).kind == 'O' || str_contains(header.type, STR("'|O'"))) {
         array->pickled = data;
     }
     return true;
+}
+
+bool npy_plain_header(Arena *arena, Str start, NpyHeader *header) {
+    return parse_header(arena, start, header, NULL) && !header->column_major &&
+           item_type(header->type).dtype->block_bytes > 0;
+}
+
+NpyArray npy_plain_array(Arena *arena, NpyHeader header, Blob whole) {
+    ItemType item = item_type(header.type);
+    Blob data = blob_slice(arena, whole, header.size, whole.size);
+    return (NpyArray){text_copy(arena, header.type), item.dtype, header.shape,
+                      numbers_in(arena, item, header.shape, false, data)};
 }

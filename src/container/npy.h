@@ -17,6 +17,17 @@ bool npy_sniff(Str bytes);
 
 // Reads the header, and no values but strings. The result borrows `bytes`.
 NODISCARD bool npy_parse(Arena *arena, Str bytes, NpyArray *array, Error *error);
+typedef struct {
+    Str type;
+    Shape shape;
+    bool column_major;
+    size_t size;
+} NpyHeader;
+
+// The same in two steps, for a file of which only the `start` is at hand. The first gives false
+// unless the array is of row-major numbers, which alone can be read a range at a time.
+NODISCARD bool npy_plain_header(Arena *arena, Str start, NpyHeader *header);
+NpyArray npy_plain_array(Arena *arena, NpyHeader header, Blob whole);
 
 // The array whose elements of `type` start at `data`.
 NpyArray npy_array(Arena *arena, Str type, Shape shape, bool column_major, Str data);

@@ -201,10 +201,13 @@ def pickle_marks(folder):
     return put(folder, "m.gz", repeated(b"\x80\x02", b"(", 6, b"l."))
 
 
+def npy_head(kind, count):
+    header = f"{{'descr': '{kind}', 'fortran_order': False, 'shape': ({count},), }}\n".encode()
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header
+
+
 def npy_strings(folder):
-    header = b"{'descr': '|S1', 'fortran_order': False, 'shape': (%d,), }\n" % (200 << 20)
-    return put(folder, "m.gz",
-               repeated(b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header, b"a", 200))
+    return put(folder, "m.gz", repeated(npy_head("|S1", 200 << 20), b"a", 200))
 
 
 def gguf_tensors(folder):

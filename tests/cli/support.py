@@ -21,6 +21,13 @@ def cap_memory():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
 
+class Pipe(io.BytesIO):
+    """Makes zipfile put each member's size after its data, as macOS and streaming writers do."""
+
+    def seek(self, *_):
+        raise OSError
+
+
 def zipped(members, method=zipfile.ZIP_DEFLATED, stream=io.BytesIO, system=3, zip64=False,
            comment=b""):
     data = stream()

@@ -1,6 +1,7 @@
 """Small files that ask for a great deal are stopped by a limit, within a gigabyte."""
 
 import json
+import random
 import resource
 import unittest
 
@@ -56,6 +57,16 @@ class LimitTest(CliTest):
 
     def test_a_zip_member_that_understates_its_size(self):
         self.assert_stopped(excess.zip_unstated_size, "unpacks to more than the limit of 256 MiB")
+
+    @unittest.skipIf(SANITIZED, "sanitizers need more address space than that")
+    def test_unpacking_takes_little_more_memory_than_its_result(self):
+        head = excess.npy_head("|u1", 560 << 20)
+        piece = bytes(63 << 10) + random.Random(1).randbytes(1 << 10)
+        path = self.write("m.npy.gz", excess.repeated(head, piece, 560))
+        self.assertIn("587,202,560", self.nnlens("info", path, preexec_fn=cap_memory).stdout)
+        run = self.nnlens("info", path, status=2, preexec_fn=lambda: resource.setrlimit(
+            resource.RLIMIT_AS, (400 << 20,) * 2))
+        self.assertRegex(run.stderr, "no memory to unpack .* unpack it to disk first")
 
     def test_a_long_comment_is_not_a_tag(self):
         path = excess.ir(self.tmp, "<!--" + '<layer id="1" name="old"/>' * 9000 + "-->")

@@ -4,12 +4,13 @@ import collections
 import io
 import os
 import pickle
+import subprocess
 import unittest
 import zipfile
 
 import numpy as np
 
-from support import FIXTURES
+from support import FIXTURES, NNLENS, SANITIZED, Pipe, zipped
 from tree_support import TreeTest, counting, data, heads
 
 
@@ -97,6 +98,45 @@ class Arrays(TreeTest):
         dump = self.dump(self.tmp / "a.npz")
         self.assertEqual(heads(dump), {"bad": None, "good": [0]})
         self.assert_warned(dump, "'bad': not a NumPy array")
+
+
+class LargeCompressedMembers(TreeTest):
+    def test_values_from_every_kind_of_writer(self):
+        arrays = {"plain": counting((700, 3000)), "big": counting((90, 70), ">f8"),
+                  "columns": counting((90, 70)).copy("F"), "last": counting((1 << 21,))}
+        members = {f"{name}.npy": npy(array) for name, array in arrays.items()}
+        for options in {}, {"stream": Pipe}, {"zip64": True}, {"stream": Pipe, "zip64": True}:
+            self.assert_arrays(self.write("a.npz", zipped(members, **options)), arrays)
+
+    def test_strings_and_objects(self):
+        np.savez_compressed(self.tmp / "a.npz", text=np.array(["ab"] * 9000),
+                            objects=np.array({"w": counting((9000,))}))
+        self.assertEqual(heads(self.dump(self.tmp / "a.npz")),
+                         {"text": ["ab"] * 4, "objects/w": [0, 1, 2, 3]})
+
+    def test_a_wrong_checksum_gives_no_values(self):
+        members = {f"{name}.npy": npy(counting((9000,))) for name in ("good", "bad")}
+        for stream, mark, offset in (io.BytesIO, b"PK\3\4", 14), (Pipe, b"PK\7\10", 4):
+            content = bytearray(zipped(members, stream=stream))
+            content[content.rindex(mark) + offset] ^= 1
+            path = self.write("a.npz", bytes(content))
+            self.assertEqual(heads(self.dump(path)), {"good": [0, 1, 2, 3], "bad": None})
+            self.assertRegex(self.nnlens("check", path, status=1).stdout, "bad.* is damaged")
+            self.nnlens("extract", path, "-o", self.tmp / "out.npz", status=2)
+
+    def test_a_cut_off_archive(self):
+        whole = zipped({f"{name}.npy": npy(counting((9000,))) for name in ("good", "cut")})
+        dump = self.dump(self.write("a.npz", whole[:len(whole) * 3 // 4]))
+        self.assertEqual(heads(dump), {"good": [0, 1, 2, 3], "cut": None})
+
+    @unittest.skipIf(SANITIZED, "sanitizers take memory of their own")
+    def test_only_a_few_are_unpacked_at_a_time(self):
+        path = self.write("a.npz", zipped({f"{i}.npy": npy(np.zeros(1 << 18)) for i in range(100)}))
+        run = subprocess.run(["/usr/bin/time", "-f", "%M", NNLENS, "tensors", "--stats", path],
+                             capture_output=True, check=True, text=True,
+                             env={"NNLENS_THREADS": "2"})
+        self.assertEqual(run.stdout.count("262,144"), 100)
+        self.assertLess(int(run.stderr), 50_000)
 
 
 class Pickles(TreeTest):

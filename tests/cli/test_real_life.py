@@ -1,12 +1,11 @@
 """Every format, as people really have its files: renamed, re-saved, zipped, or not there at all."""
 
-import io
 import os
 import struct
 import unittest
 import zipfile
 
-from support import FIXTURES, CliTest, zipped
+from support import FIXTURES, CliTest, Pipe, zipped
 
 # The model's file, and then its side files.
 MODELS = [
@@ -33,13 +32,6 @@ NOT_UTF8 = os.fsdecode(b"mod\xe8le")
 
 def files_of(model):
     return {(FIXTURES / path).name: (FIXTURES / path).read_bytes() for path in model}
-
-
-class Pipe(io.BytesIO):
-    """Makes zipfile put each member's size after its data, as macOS and streaming writers do."""
-
-    def seek(self, *_):
-        raise OSError
 
 
 def zips_of(files):

@@ -90,6 +90,8 @@ TEST(names_sort_by_their_numbers) {
 
 TEST(text_is_always_valid_utf8) {
     assert_string_equal(text_copy(arena, STR("é\xff\0z")), "é\uFFFD\uFFFDz");
+    assert_string_equal(text_copy(arena, STR("12345678a\0cdefgh")), "12345678a\uFFFDcdefgh");
+    assert_string_equal(text_copy(arena, STR("1234567\x80")), "1234567\uFFFD");
     assert_string_equal(text_copy(arena, STR("\xc0\x80")), "\uFFFD\uFFFD");
     assert_string_equal(text_copy(arena, STR("\xed\xa0\x80")), "\uFFFD\uFFFD\uFFFD");
 }

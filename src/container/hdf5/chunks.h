@@ -1,7 +1,7 @@
 // The blobs of datasets that do not lie in the file as one run of bytes.
 #pragma once
 
-#include "container/hdf5/cache.h"
+#include "container/chunk_cache.h"
 #include "container/hdf5/filters.h"
 #include "container/hdf5/image.h"
 #include "tensor/blob.h"

@@ -38,15 +38,27 @@ static bool is_litter(Str key) {
     return str_starts(key, STR("__MACOSX/")) || str_is(str_after_last(key, '/'), ".DS_Store");
 }
 
+// Numbers in a compressed member stay packed until they are read.
+static bool member_array(Arena *arena, Folder *members, size_t index, NpyArray *array,
+                         Error *error) {
+    char start[2048];
+    NpyHeader header;
+    if (npy_plain_header(arena, archive_peek(members, index, start, sizeof start), &header)) {
+        *array = npy_plain_array(arena, header, archive_blob(members, index));
+        return true;
+    }
+    File *member = archive_member(members, index, error);
+    return member && npy_parse(arena, member->bytes, array, error);
+}
+
 static void read_member(PythonTree *python, Folder *members, size_t index, char separator) {
     Str path = archive_key(members, index);
     Builder *builder = python->tree->builder;
     Error error;
     NpyArray array;
-    File *member = archive_member(members, index, &error);
     bool is_named_as_array = str_ends(path, EXTENSION);
     Str name = str_slice(path, 0, path.size - (is_named_as_array ? EXTENSION.size : 0));
-    if (member && npy_parse(builder->arena, member->bytes, &array, &error)) {
+    if (member_array(builder->arena, members, index, &array, &error)) {
         const PickleValue *objects = objects_of(python, &array, name);
         if (objects) {
             python_add(python, NULL, name, objects);

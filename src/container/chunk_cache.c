@@ -1,4 +1,4 @@
-#include "container/hdf5/cache.h"
+#include "container/chunk_cache.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -11,6 +11,9 @@ static bool write_picture(Out *out, DrawingKind kind, const Model *model,
     if (scene->box_count == 0) {
         report_note("%s: there are no nodes or tensors to draw", model->path);
     }
+    if (options->open_glob && !scene_glob_matches(out->arena, outline, options->open_glob)) {
+        report_note("%s: no scope matches '%s'", model->path, options->open_glob);
+    }
     double scale;
     if (!drawing_write(out, kind, scene, open, options, &scale, error)) {
         return false;

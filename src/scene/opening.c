@@ -130,6 +130,12 @@ static void open_matches(Arena *arena, const Outline *outline, const char *glob,
     arena_free(scratch);
 }
 
+bool scene_glob_matches(Arena *arena, const Outline *outline, const char *glob) {
+    bool *open = NEW_ARRAY(arena, bool, outline->item_count);
+    open_matches(arena, outline, glob, open);
+    return memchr(open, true, outline->item_count);
+}
+
 bool *scene_opening(Arena *arena, const Outline *outline, const SceneOptions *options) {
     if (options->expand) {
         bool *open = NEW_ARRAY(arena, bool, outline->item_count);

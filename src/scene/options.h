@@ -56,3 +56,5 @@ NODISCARD bool scene_options_read(SceneOptions *options, const Model *model, Opt
 
 // Which items are open at first: outline_overview, changed by `expand` and `open_glob`.
 bool *scene_opening(Arena *arena, const Outline *outline, const SceneOptions *options);
+// Whether `glob` would open any.
+bool scene_glob_matches(Arena *arena, const Outline *outline, const char *glob);

@@ -10,6 +10,7 @@ import unittest
 import h5py
 import numpy as np
 from ir_writer import Net, ramp
+from keras_writer import functional, layer, source
 from support import FIXTURES, NNLENS, CliTest
 
 CNN = FIXTURES / "keras" / "cnn.h5"
@@ -73,6 +74,15 @@ class DiffTest(CliTest):
     def pair(self, before, after, *options, status=1):
         return self.diff(self.h5("a.h5", t=before), self.h5("b.h5", t=after), *options,
                          status=status)["tensors"][0]
+
+    def test_an_axis_may_count_from_either_end(self):
+        def normalizing(name, axis):
+            return self.write(name, json.dumps(functional(
+                source("x", 4, 4), layer("BatchNormalization", "n", ["x"], axis=axis))))
+
+        self.diff(normalizing("a.json", [2]), normalizing("b.json", -1), status=0)
+        self.assertEqual(self.changes(normalizing("a.json", [1]), normalizing("b.json", -1)),
+                         [("attribute", "n", [1], -1)])
 
     def test_each_kind_of_change(self):
         before = [("x",), ("a", "Relu", [0], None, None), ("b", "Elu", [1], {"alpha": 1}, None),

@@ -84,6 +84,9 @@ class RenderTest(CliTest):
         opened = self.names(stack(300), "--open", "layers.17")
         self.assertIn("layers.17/b", opened)
         self.assertIn("layers.16", opened)
+        self.assertEqual(self.last.stderr, "")
+        self.names(stack(300), "--open", "blocks.17")
+        self.assertIn("no scope matches 'blocks.17'", self.last.stderr)
 
     def test_bodies_show_in_place_or_alone(self):
         self.assertIn("turn", self.names(loop_network()))

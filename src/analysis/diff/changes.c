@@ -56,9 +56,37 @@ static void compare_maps(const Couple *couple, const char *path, const Attr *a, 
     }
 }
 
+// The rank that an axis counts in, if the node's input and output agree on it.
+static int64_t axis_rank(const Couple *couple, int side) {
+    const Vertex *vertex = couple->of[side];
+    const Value *values = couple->match->sketch[side].graph->values;
+    if (vertex->input_count == 0 || vertex->output_count == 0) {
+        return NNL_UNKNOWN;
+    }
+    int32_t rank = values[vertex->inputs[0].value].shape.rank;
+    return rank == values[vertex->outputs[0].value].shape.rank ? rank : NNL_UNKNOWN;
+}
+
+// Keras 2 saves [3] where Keras 3 saves -1.
+static bool same_axes(const Couple *couple, const Attr *a, const Attr *b) {
+    int64_t rank = axis_rank(couple, BEFORE);
+    bool is_list[] = {attr_is(a, NNL_LIST), attr_is(b, NNL_LIST)};
+    uint32_t count = is_list[BEFORE] ? a->count : 1;
+    bool same =
+        rank > 0 && rank == axis_rank(couple, AFTER) && count == (is_list[AFTER] ? b->count : 1);
+    for (uint32_t i = 0; same && i < count; i++) {
+        const Attr *x = is_list[BEFORE] ? attr_at(a, i) : a,
+                   *y = is_list[AFTER] ? attr_at(b, i) : b;
+        same = attr_is(x, NNL_INT) && attr_is(y, NNL_INT) &&
+               x->integer + (x->integer < 0 ? rank : 0) == y->integer + (y->integer < 0 ? rank : 0);
+    }
+    return same;
+}
+
 static void compare_attributes(const Couple *couple, const char *path, const Attr *a,
                                const Attr *b) {
-    if (attr_equal(a, b) || (attribute_is_implied(a) && attribute_is_implied(b)) ||
+    if (attr_equal(a, b) || (strcmp(path, "axis") == 0 && same_axes(couple, a, b)) ||
+        (attribute_is_implied(a) && attribute_is_implied(b)) ||
         (a && b && attribute_is_name(a) && attribute_is_name(b) &&
          stem_key(a->string) == stem_key(b->string))) {
         return;

@@ -214,6 +214,13 @@ class Weights(IrTest):
             self.assertEqual([dump.tensor(name)["head"] for name in ("i4", "u2", "nf4")],
                              [i4, u2, [-1, 1]], release)
 
+    def test_an_old_model_that_was_compressed_later(self):
+        nncf = element("nncf", element("weight_compression", element("mode", value="int4_sym")))
+        dump = self.open(packed_network(), element(
+            "rt_info", element("Runtime_version", value="2023.1.0-12185") + nncf))
+        self.assertEqual([dump.tensor(name)["head"] for name in ("i4", "u2")],
+                         [[-1, 7], [3, 2, 1, 0]])
+
     def test_shared_bytes_are_one_tensor_for_each_shape(self):
         net = Net()
         place = net.store(ramp(4))

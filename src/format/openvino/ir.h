@@ -90,7 +90,7 @@ Shape ir_port_shape(Ir *ir, const XmlElement *port);
 // Appends the <rt_info> of a layer or port, if it has any.
 void ir_add_runtime_info(Ir *ir, AttrVec *map, const char *name, const XmlElement *owner);
 void ir_read_metadata(Ir *ir, const XmlElement *root);
-// The release that wrote the file, as 202302 for 2023.2, or 0 if the metadata does not say.
+// The release that packed the weights, as 202302 for 2023.2, or 0 if the metadata does not say.
 int64_t ir_writer_release(const Ir *ir);
 
 // ---- layer.c ----

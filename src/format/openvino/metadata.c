@@ -115,6 +115,9 @@ int64_t ir_writer_release(const Ir *ir) {
     // saved the model last, and saving copies their bytes as they are.
     static const char *const keys[] = {"Runtime_version", "MO_version", "OpenVINO Runtime"};
     Attr metadata = attr_map_of(&ir->builder->metadata);
+    if (attr_get(attr_get(&metadata, "nncf"), "weight_compression")) {
+        return 0; // NNCF packed the weights later, in today's order, and left the versions alone
+    }
     int64_t release = 0;
     for (size_t i = 0; release == 0 && i < COUNT_OF(keys); i++) {
         release = release_of(str(attr_as_string(attr_get(&metadata, keys[i]), "")));

@@ -1,6 +1,13 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(nnlens VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Viewer and inspector for neural-network model files")
+
+set(least_GNU 16)
+set(least_Clang 22)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${least_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "nnlens needs GCC ${least_GNU} or Clang ${least_Clang}, but "
+                      "${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_VERSION}. Choose another with CC.")
+endif()
 
 option(NNLENS_TESTS "Build the tests" OFF)
 option(NNLENS_WERROR "Treat warnings as errors" OFF)
@@ -14,14 +21,15 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2")
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
-add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes
-                    -Wmissing-prototypes -Wno-missing-field-initializers -fstack-protector-strong
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wmissing-prototypes
+                    -Wno-missing-field-initializers -fstack-protector-strong
                     $<$<BOOL:${NNLENS_WERROR}>:-Werror>)
 if(NNLENS_SANITIZE)
   add_compile_options(-fsanitize=${NNLENS_SANITIZE} -fno-sanitize-recover=all
@@ -59,7 +67,8 @@ set_target_properties(library PROPERTIES OUTPUT_NAME nnlens VERSION ${PROJECT_VE
 target_link_libraries(library PRIVATE core_dependencies PkgConfig::hdf5 ${HDF5_HL_SHARED})
 
 file(GLOB_RECURSE web_files CONFIGURE_DEPENDS web/*.js web/*.css)
-add_custom_command(OUTPUT web_assets.c DEPENDS ${web_files} cmake/BundleWeb.cmake VERBATIM
+add_custom_command(OUTPUT web_assets.c BYPRODUCTS web.script web.style VERBATIM
+                   DEPENDS ${web_files} cmake/BundleWeb.cmake
                    COMMAND ${CMAKE_COMMAND} -DWEB=${PROJECT_SOURCE_DIR}/web -DOUTPUT=web_assets.c
                            -P ${PROJECT_SOURCE_DIR}/cmake/BundleWeb.cmake)
 

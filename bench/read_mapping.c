@@ -21,7 +21,7 @@ static void *add_up(void *context) {
         sum += share->words[i];
     }
     share->sum = sum;
-    return NULL;
+    return nullptr;
 }
 
 int main(int count, char **arguments) {
@@ -32,20 +32,20 @@ int main(int count, char **arguments) {
     if (file < 0 || fstat(file, &status) != 0 || sched_getaffinity(0, sizeof cpus, &cpus) != 0) {
         return 2;
     }
-    const uint64_t *words = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    const uint64_t *words = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     if (words == MAP_FAILED) {
         return 2;
     }
     size_t threads = CPU_COUNT(&cpus), each = status.st_size / sizeof *words / threads;
     for (size_t i = 0; i < threads; i++) {
         shares[i] = (Share){words + i * each, each};
-        if (pthread_create(&shares[i].thread, NULL, add_up, &shares[i]) != 0) {
+        if (pthread_create(&shares[i].thread, nullptr, add_up, &shares[i]) != 0) {
             return 2;
         }
     }
     uint64_t sum = 0;
     for (size_t i = 0; i < threads; i++) {
-        pthread_join(shares[i].thread, NULL);
+        pthread_join(shares[i].thread, nullptr);
         sum += shares[i].sum;
     }
     printf("%" PRIu64 "\n", sum);

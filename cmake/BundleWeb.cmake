@@ -1,4 +1,4 @@
-# Joins web/ into one script and one style sheet, and writes them as the C file OUTPUT.
+# Joins web/ into one script and one style sheet, and writes the C file OUTPUT that embeds them.
 #
 # One piece loads faster than many, and can stand inside an exported page. Each module becomes a
 # function, so modules keep to `import { a, b } from './path.js';` and to `export` before a
@@ -45,17 +45,18 @@ foreach(sheet IN LISTS sheets)
 endforeach()
 
 set(source "#include \"server/assets.h\"\n")
-function(append_bytes name hex)
-  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
-  string(LENGTH "${hex}" digits)
-  set(source "${source}const Str ${name} = {\"${escaped}\", ${digits} / 2};\n" PARENT_SCOPE)
-endfunction()
 foreach(asset script style)
   # A browser hashes the text after it has made line ends uniform.
   string(REPLACE "\r" "" text "${${asset}}")
-  string(HEX "${text}" hex)
+  file(WRITE web.${asset} "${text}")
   string(SHA256 hash "${text}")
-  append_bytes(asset_${asset} "${hex}")
-  append_bytes(asset_${asset}_hash ${hash})
+  string(REGEX REPLACE "(..)" "\\\\x\\1" hash ${hash})
+  string(APPEND source "
+static const unsigned char ${asset}[] = {
+#embed \"web.${asset}\"
+};
+const Str asset_${asset} = {(const char *)${asset}, sizeof ${asset}};
+const Str asset_${asset}_hash = {\"${hash}\", 32};
+")
 endforeach()
 file(WRITE ${OUTPUT} "${source}")

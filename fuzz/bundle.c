@@ -26,7 +26,7 @@ Bundle bundle_split(Str input) {
     if (!str_starts(input, MARK)) {
         return (Bundle){1, {{STR("model"), input}}};
     }
-    Bundle bundle = {0};
+    Bundle bundle = {};
     take_until(&input, MARK);
     do {
         bundle.files[bundle.count].name = take_until(&input, STR("\n"));
@@ -36,8 +36,8 @@ Bundle bundle_split(Str input) {
 }
 
 // The linker's --wrap sends the library's calls of sandbox_run here.
-__typeof__(sandbox_run) run_or_pretend __asm__("__wrap_sandbox_run");
-__typeof__(sandbox_run) really_run __asm__("__real_sandbox_run");
+typeof(sandbox_run) run_or_pretend __asm__("__wrap_sandbox_run");
+typeof(sandbox_run) really_run __asm__("__real_sandbox_run");
 
 bool run_or_pretend(Arena *arena, const SandboxJob *job, SandboxResult *result, Error *error) {
     if (!given_index) {
@@ -49,7 +49,7 @@ bool run_or_pretend(Arena *arena, const SandboxJob *job, SandboxResult *result, 
 
 static void forget_index(void *unused) {
     (void)unused;
-    given_index = NULL;
+    given_index = nullptr;
 }
 
 static File *open_file(Folder *folder, const char *name, const char *home, Error *error) {
@@ -74,7 +74,7 @@ static File *add_file(Memory *memory, Str name, Str bytes) {
 }
 
 static bool read_bundle(const ModelSource *source, FileSet *files, Builder *builder, Error *error) {
-    static const FolderKind kind = {open_file, NULL};
+    static const FolderKind kind = {open_file, nullptr};
     const Bundle *bundle = source->context;
     Memory *memory = NEW(files->arena, Memory);
     memory->folder =
@@ -83,7 +83,7 @@ static bool read_bundle(const ModelSource *source, FileSet *files, Builder *buil
     for (size_t i = 1; i < bundle->count; i++) {
         add_file(memory, bundle->files[i].name, bundle->files[i].bytes);
     }
-    arena_defer(files->arena, forget_index, NULL);
+    arena_defer(files->arena, forget_index, nullptr);
     given_index = map_get(&memory->files, STR("index"));
     return str_is(bundle->files[0].name, ".") ? format_read_folder(&memory->folder, builder, error)
                                               : format_read_file(first, builder, error);

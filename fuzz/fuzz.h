@@ -10,7 +10,7 @@ bool fuzz_run(const char *target, Str input);
 // ---- For the targets ----
 
 #define EXPECT(condition) ((condition) ? (void)0 : fuzz_broken(#condition, __FILE__, __LINE__))
-_Noreturn void fuzz_broken(const char *promise, const char *file, int line);
+[[noreturn]] void fuzz_broken(const char *promise, const char *file, int line);
 
 // Reads the first and last byte, for ASan to judge.
 void fuzz_touch(Str bytes);

@@ -17,7 +17,7 @@ static bool print_index(void *arena, Error *error) {
 }
 
 int main(void) {
-    Arena *arena = arena_new(NULL);
+    Arena *arena = arena_new(nullptr);
     Error error = {"cannot write"};
     bool done = arena && guard_run(print_index, arena, &error);
     arena_free(arena);

@@ -55,7 +55,7 @@ static bool decode_ends(Trial *trial) {
     for (uint32_t t = 0; t < trial->model->tensor_count; t++) {
         const Tensor *tensor = &trial->model->tensors[t];
         element_write_head(trial->json, tensor);
-        nnl_decode(tensor, tensor->count - 1, 1, &value, NULL);
+        nnl_decode(tensor, tensor->count - 1, 1, &value, nullptr);
         expect_utf8(str(nnl_string_at(tensor, tensor->count - 1)));
         elements += tensor->absent ? 0 : (double)tensor->count;
     }
@@ -67,10 +67,10 @@ static void check(Trial *trial) {
     const Model *model = trial->model;
     Error error;
     const Tensor **all = tensor_pointers(trial->arena, model->tensors, model->tensor_count);
-    const Stats *stats = stats_compute(trial->arena, all, model->tensor_count, NULL, &error);
+    const Stats *stats = stats_compute(trial->arena, all, model->tensor_count, nullptr, &error);
     EXPECT(stats);
     const Histogram *histograms =
-        histogram_compute(trial->arena, all, stats, model->tensor_count, 16, NULL, &error);
+        histogram_compute(trial->arena, all, stats, model->tensor_count, 16, nullptr, &error);
     for (uint32_t t = 0; histograms && t < model->tensor_count; t++) {
         stats_write_json(trial->json, all[t], &stats[t]);
         histogram_write_json(trial->json, &histograms[t]);
@@ -91,7 +91,7 @@ static void extract(Trial *trial) {
     }
     export_settle_keys(trial->arena, target, items, count);
     Out file = out_to_memory(trial->arena);
-    target->write(trial->arena, items, count, &file, NULL, &(Error){""});
+    target->write(trial->arena, items, count, &file, nullptr, &(Error){""});
 }
 
 static void search(Trial *trial) {
@@ -99,7 +99,7 @@ static void search(Trial *trial) {
                                           "!dtype:int", "name=*a?_*",    "attr:axis", "axis>=1",
                                           "tensor:w",   "kernel=[3, 3]", "/[a-z]\\d/"};
     Str text = str(queries[choose(trial, COUNT_OF(queries))]);
-    const Query *query = query_parse(trial->arena, text, NULL);
+    const Query *query = query_parse(trial->arena, text, nullptr);
     EXPECT(query);
     query_run(trial->arena, query, trial->model);
 }
@@ -140,8 +140,9 @@ static const Model *compare(Trial *trial, bool with_weights) {
     if (choose(trial, 4)) {
         sides[choose(trial, 2)] = fuzz_fixture(trial->model->format);
     }
-    const Diff *diff = diff_models(trial->arena, sides[BEFORE], sides[AFTER],
-                                   (DiffOptions){.no_weights = !with_weights}, NULL, &(Error){""});
+    const Diff *diff =
+        diff_models(trial->arena, sides[BEFORE], sides[AFTER],
+                    (DiffOptions){.no_weights = !with_weights}, nullptr, &(Error){""});
     EXPECT(diff);
     EXPECT(sides[BEFORE] != sides[AFTER] || diff->changes.count == 0);
     diff_write_json(trial->json, diff);

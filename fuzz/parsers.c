@@ -20,13 +20,13 @@ static void read_field(Arena *arena, const PbField *field) {
     // Lists are costly to read, so the size chooses one type for them.
     PbType type = field->raw.size / 4 % 4;
     size_t width = type == PB_DOUBLE ? 8 : type == PB_FLOAT ? 4 : 1 << field->raw.size % 4;
-    PbArray array = {0};
+    PbArray array = {};
     for (int occurrence = 0; occurrence < 2; occurrence++) {
         pb_add_array(arena, &array, field, type, width);
     }
     fuzz_touch(array.bytes);
     if (type == PB_INT) {
-        pb_add_ints(arena, &(IntVec){0}, field);
+        pb_add_ints(arena, &(IntVec){}, field);
     }
 }
 
@@ -57,7 +57,7 @@ static void read_array(const NpyArray *array) {
 
 void fuzz_npy(Arena *arena, Str input) {
     NpyArray array;
-    if (npy_parse(arena, input, &array, NULL)) {
+    if (npy_parse(arena, input, &array, nullptr)) {
         EXPECT(npy_sniff(input));
         read_array(&array);
     }
@@ -93,10 +93,10 @@ static void read_value(Arena *arena, Map *entered, const PickleValue *value, int
 
 void fuzz_pickle(Arena *arena, Str input) {
     pickle_sniff(input);
-    const Pickle *pickle = pickle_parse(arena, input, NULL);
+    const Pickle *pickle = pickle_parse(arena, input, nullptr);
     if (pickle) {
         EXPECT(pickle->root && pickle->size <= input.size);
-        read_value(arena, &(Map){0}, pickle->root, 0);
+        read_value(arena, &(Map){}, pickle->root, 0);
         for (size_t i = 0; i < pickle->globals.count; i++) {
             pickle_global_is_data(str(pickle->globals.items[i]));
         }
@@ -105,7 +105,7 @@ void fuzz_pickle(Arena *arena, Str input) {
 
 void fuzz_query(Arena *arena, Str input) {
     static const char *const formats[] = {"keras", "openvino", "gguf"};
-    const Query *query = query_parse(arena, input, NULL);
+    const Query *query = query_parse(arena, input, nullptr);
     for (size_t i = 0; query && i < COUNT_OF(formats); i++) {
         const Model *model = fuzz_fixture(formats[i]);
         QueryHits hits = query_run(arena, query, model);

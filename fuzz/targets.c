@@ -26,7 +26,7 @@ static bool guarded(void *context, Error *error) {
 bool fuzz_run(const char *target, Str input) {
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         if (strcmp(targets[i].name, target) == 0) {
-            Run run = {targets[i].work, arena_new(NULL), input};
+            Run run = {targets[i].work, arena_new(nullptr), input};
             Error error;
             // A limit may refuse an input, but one this small never needs all memory.
             EXPECT(guard_run(guarded, &run, &error) || !strstr(error.message, "out of memory"));
@@ -53,8 +53,8 @@ void fuzz_touch(Str bytes) {
 void fuzz_touch_blob(const Blob *blob) {
     char part[256];
     size_t size = blob->size < sizeof part ? blob->size : sizeof part;
-    if (size > 0 && blob_read(blob, 0, size, part, NULL)) {
-        (void)!blob_read(blob, blob->size - size, size, part, NULL);
+    if (size > 0 && blob_read(blob, 0, size, part, nullptr)) {
+        (void)!blob_read(blob, blob->size - size, size, part, nullptr);
     }
 }
 
@@ -65,7 +65,7 @@ const Model *fuzz_fixture(const char *format) {
         FIXTURES "/numpy/state5.pkl", FIXTURES "/hickle/state.hkl",  FIXTURES "/safetensors"};
     static const Model *models[COUNT_OF(paths)];
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        models[i] = models[i] ? models[i] : nnl_open(paths[i], NULL);
+        models[i] = models[i] ? models[i] : nnl_open(paths[i], nullptr);
         EXPECT(models[i]);
         if (strcmp(models[i]->format, format) == 0) {
             return models[i];

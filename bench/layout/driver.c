@@ -15,7 +15,7 @@ static double read_number(void) {
     if (scanf("%31s", word) != 1) {
         bail("the input ends early");
     }
-    return strtod(word, NULL);
+    return strtod(word, nullptr);
 }
 
 static uint32_t read_index(void) {
@@ -77,7 +77,7 @@ static long peak_kilobytes(void) {
     }
     long peak = 0;
     for (char line[256]; fgets(line, sizeof line, status);) {
-        peak = strncmp(line, "VmHWM:", 6) == 0 ? strtol(line + 6, NULL, 10) : peak;
+        peak = strncmp(line, "VmHWM:", 6) == 0 ? strtol(line + 6, nullptr, 10) : peak;
     }
     fclose(status);
     return peak;
@@ -105,7 +105,7 @@ static bool run(void *arena, Error *error) {
 
 int main(void) {
     Error error = {"out of memory"};
-    Arena *arena = arena_new(NULL);
+    Arena *arena = arena_new(nullptr);
     bool done = arena && guard_run(run, arena, &error);
     if (!done) {
         fprintf(stderr, "layout_driver: %s\n", error.message);

@@ -15,11 +15,11 @@ static void write_ports(JsonWriter *json, const char *key, const Operand *operan
     jsonw_array(json, key);
     for (uint32_t i = 0; i < count;) {
         const char *name = operands[i].name;
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         jsonw_text(json, "name", name);
         jsonw_array(json, "values");
         for (; i < count && strcmp(operands[i].name, name) == 0; i++) {
-            jsonw_uint(json, NULL, operands[i].value);
+            jsonw_uint(json, nullptr, operands[i].value);
         }
         jsonw_array_end(json);
         jsonw_object_end(json);
@@ -60,7 +60,7 @@ void describe_model(JsonWriter *json, const Model *model) {
     jsonw_attr(json, "metadata", &model->metadata);
     jsonw_array(json, "warnings");
     for (uint32_t i = 0; i < model->warning_count; i++) {
-        jsonw_text(json, NULL, model->warnings[i].message);
+        jsonw_text(json, nullptr, model->warnings[i].message);
     }
     jsonw_array_end(json);
 }
@@ -79,7 +79,7 @@ static void write_defaults(JsonWriter *json, const Node *node) {
     jsonw_array(json, "defaults");
     attr_each(attribute, &node->attributes) {
         if (attribute->is_default) {
-            jsonw_text(json, NULL, attribute->name);
+            jsonw_text(json, nullptr, attribute->name);
         }
     }
     jsonw_array_end(json);
@@ -100,7 +100,7 @@ void describe_node(JsonWriter *json, const Node *node) {
     if (node->part_count > 0) {
         jsonw_array(json, "parts");
         for (uint32_t i = 0; i < node->part_count; i++) {
-            jsonw_text(json, NULL, node->parts[i].caption);
+            jsonw_text(json, nullptr, node->parts[i].caption);
         }
         jsonw_array_end(json);
     }

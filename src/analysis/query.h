@@ -5,7 +5,7 @@
 
 typedef struct Query Query;
 
-// NULL, with a message for the user, if the text is no valid query.
+// Null, with a message for the user, if the text is no valid query.
 const Query *query_parse(Arena *arena, Str text, Error *error);
 
 typedef struct {

@@ -18,7 +18,7 @@ typedef struct {
 static bool text_matches(const Matcher *matcher, const char *text) {
     const Term *term = matcher->term;
     if (!term->pattern) {
-        return term->test == TEST_CONTAINS ? strcasestr(text, term->text) != NULL
+        return term->test == TEST_CONTAINS ? strcasestr(text, term->text) != nullptr
                                            : strcasecmp(text, term->text) == 0;
     }
     int result = pcre2_match(term->pattern, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0,
@@ -165,7 +165,7 @@ static bool operand_matches(Matcher *matcher, const Value *value) {
     case FIELD_ANY:
         return text_matches(matcher, value->name);
     default:
-        return strcasestr(value->name, term->whole) != NULL;
+        return strcasestr(value->name, term->whole) != nullptr;
     }
 }
 
@@ -245,14 +245,14 @@ static void release(void *resource) {
 QueryHits query_run(Arena *arena, const Query *query, const Model *model) {
     Matcher *matcher = NEW(arena, Matcher);
     arena_defer(arena, release, matcher);
-    *matcher = (Matcher){.match = pcre2_match_data_create(1, NULL),
-                         .limits = pcre2_match_context_create(NULL),
+    *matcher = (Matcher){.match = pcre2_match_data_create(1, nullptr),
+                         .limits = pcre2_match_context_create(nullptr),
                          .text = out_to_memory(arena)};
     if (!matcher->match || !matcher->limits) {
         bail("out of memory");
     }
     pcre2_set_match_limit(matcher->limits, MATCH_STEPS);
-    QueryHits hits = {0};
+    QueryHits hits = {};
     for (uint32_t g = 0; g < model->graph_count; g++) {
         matcher->graph = &model->graphs[g];
         for (uint32_t n = 0; n < matcher->graph->node_count; n++) {

@@ -71,7 +71,7 @@ static bool compile(Arena *arena, Term *term, Str source, Error *error) {
     PCRE2_SIZE at;
     pcre2_code *pattern =
         pcre2_compile((PCRE2_SPTR)source.data, source.size,
-                      PCRE2_CASELESS | PCRE2_UTF | PCRE2_DOTALL, &code, &at, NULL);
+                      PCRE2_CASELESS | PCRE2_UTF | PCRE2_DOTALL, &code, &at, nullptr);
     if (!pattern) {
         PCRE2_UCHAR message[200];
         pcre2_get_error_message(code, message, sizeof message);
@@ -103,7 +103,7 @@ static bool read_number(Str text, double *number) {
         return false;
     }
     const char *prefix = strchr(prefixes, tolower((unsigned char)text.data[text.size - 1]));
-    if (!str_to_double(str_slice(text, 0, text.size - (prefix != NULL)), number)) {
+    if (!str_to_double(str_slice(text, 0, text.size - (prefix != nullptr)), number)) {
         return false;
     }
     for (const char *step = prefixes; prefix && step <= prefix; step++) {
@@ -114,7 +114,7 @@ static bool read_number(Str text, double *number) {
 
 // "[3, 3]", "3,3", "3x3" and "3×3" are the same list. An x parts only sizes, not "max".
 static StrVec split_items(Arena *arena, Str text) {
-    StrVec items = {0};
+    StrVec items = {};
     if (text.size >= 2 && strchr("[(", text.data[0]) && strchr("])", text.data[text.size - 1])) {
         text = str_slice(text, 1, text.size - 1);
     }
@@ -139,7 +139,7 @@ static StrVec split_items(Arena *arena, Str text) {
 
 static bool take_value(Arena *arena, Str *rest, Term *term, Error *error) {
     static const char openers[] = "/\"'[(", closers[] = "/\"'])";
-    const char *opener = rest->size > 0 ? strchr(openers, rest->data[0]) : NULL;
+    const char *opener = rest->size > 0 ? strchr(openers, rest->data[0]) : nullptr;
     size_t size = opener ? enclosed_size(*rest, closers[opener - openers]) : 0;
     bool is_regex = size > 2 && *opener == '/', is_quoted = size > 0 && strchr("\"'", *opener);
     while (size < rest->size && !is_space(rest->data[size])) {
@@ -179,13 +179,13 @@ static bool take_term(Arena *arena, Str *rest, Term *term, Error *error) {
 const Query *query_parse(Arena *arena, Str text, Error *error) {
     if (text.size > MAX_QUERY_BYTES) {
         error_set(error, "the query is longer than the limit of %d bytes", MAX_QUERY_BYTES);
-        return NULL;
+        return nullptr;
     }
     Query *query = NEW(arena, Query);
     for (Str rest = str(text_copy(arena, text)); (rest = str_trim(rest)).size > 0;) {
-        Term term = {0};
+        Term term = {};
         if (!take_term(arena, &rest, &term, error)) {
-            return NULL;
+            return nullptr;
         }
         vec_push(arena, &query->terms, term);
     }

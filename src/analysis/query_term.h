@@ -36,10 +36,10 @@ typedef struct {
     Field field;
     Test test;
     bool negated;
-    const char *key;   // as typed; NULL for a bare word
+    const char *key;   // as typed; null for a bare word
     const char *whole; // the term as typed, which a name such as "kernel:0" may contain
     const char *text;
-    const pcre2_code *pattern; // for a regular expression or wildcards; else NULL
+    const pcre2_code *pattern; // for a regular expression or wildcards; else null
     bool is_number;
     double number;
     StrVec items; // the text as a list or a shape

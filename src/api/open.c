@@ -29,14 +29,14 @@ static File *open_member(const char *path, FileSet *files, Error *error) {
     if (file && compressed_sniff(file->bytes)) {
         file = compressed_content(file, error);
     }
-    Folder *members = file ? archive_of(file, error) : NULL;
-    return members ? folder_file(members, str(path + strlen(outer) + 1), error) : NULL;
+    Folder *members = file ? archive_of(file, error) : nullptr;
+    return members ? folder_file(members, str(path + strlen(outer) + 1), error) : nullptr;
 }
 
 static bool read_path(const ModelSource *source, FileSet *files, Builder *builder, Error *error) {
     const char *path = source->path;
     struct stat status;
-    File *file = NULL;
+    File *file = nullptr;
     if (stat(path, &status) != 0) {
         if (errno != ENOTDIR || str_ends(str(path), STR("/"))) {
             return fail(error, "%s: %s", path, strerror(errno));
@@ -77,13 +77,13 @@ static bool build(void *context, Error *error) {
         opening->model->owner = NEW(arena, struct nnl_owner);
         *opening->model->owner = (struct nnl_owner){arena, opening->files};
     }
-    arena_restrict(arena, NULL);
+    arena_restrict(arena, nullptr);
     opening->bailed = false;
     return done;
 }
 
 const Model *model_open(const ModelSource *source, Error *error) {
-    Opening opening = {source, arena_new(NULL), .bailed = true};
+    Opening opening = {source, arena_new(nullptr), .bailed = true};
     Error why = {"out of memory"};
     bool done = opening.arena && guard_run(build, &opening, &why);
     if (opening.files && disk_state(opening.files) == FILES_CHANGED) {
@@ -96,7 +96,7 @@ const Model *model_open(const ModelSource *source, Error *error) {
         error_set(error, "%s", why.message);
     }
     arena_free(opening.arena);
-    return NULL;
+    return nullptr;
 }
 
 const nnl_model *nnl_open(const char *path, nnl_error *error) {

@@ -1,6 +1,6 @@
 #include "base/arena.h"
 
-#include <stdalign.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -61,13 +61,13 @@ static void link_remove(Link *link) {
     }
 }
 
-_Noreturn static void out_of_memory(void) {
+[[noreturn]] static void out_of_memory(void) {
     bail("out of memory");
 }
 
 static size_t total_size(size_t count, size_t item_size) {
     size_t size;
-    if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX / 2) {
+    if (ckd_mul(&size, count, item_size) || size > PTRDIFF_MAX / 2) {
         out_of_memory();
     }
     return size;
@@ -157,7 +157,7 @@ void arena_free(Arena *arena) {
 void arena_defer(Arena *arena, void (*release)(void *resource), void *resource) {
     arena->spare = (Deferred){release, resource, arena->deferred};
     arena->deferred = arena_copy(arena, &arena->spare, 1, sizeof(Deferred));
-    arena->spare.release = NULL;
+    arena->spare.release = nullptr;
 }
 
 // Once an arena has grown large, page faults are much of what filling it costs. malloc would also
@@ -165,7 +165,7 @@ void arena_defer(Arena *arena, void (*release)(void *resource), void *resource) 
 static void new_large_chunk(Arena *arena) {
     hold(arena, LARGE_CHUNK_SIZE);
     Link *chunk =
-        mmap(NULL, LARGE_CHUNK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, LARGE_CHUNK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (chunk == MAP_FAILED) {
         out_of_memory();
     }

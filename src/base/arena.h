@@ -5,8 +5,8 @@
 
 typedef struct Arena Arena;
 
-// A child is freed with its parent at the latest, so a `bail` leaks nothing. With a NULL parent
-// the result is a root, or NULL if there is no memory.
+// A child is freed with its parent at the latest, so a `bail` leaks nothing. With a null parent
+// the result is a root, or null if there is no memory.
 Arena *arena_new(Arena *parent);
 void arena_free(Arena *arena);
 
@@ -14,7 +14,7 @@ void arena_free(Arena *arena);
 void arena_defer(Arena *arena, void (*release)(void *resource), void *resource);
 
 // From now on a root and all below it, which one thread uses, hold only as much memory as they are
-// allowed, and bail with `refusal` past that. NULL lifts the restriction.
+// allowed, and bail with `refusal` past that. Null lifts the restriction.
 void arena_restrict(Arena *root, const char *refusal);
 void arena_allow(Arena *arena, size_t size);
 // Bails unless this much more is allowed. For memory that a library is about to take.
@@ -43,14 +43,14 @@ uint32_t *indexes_unset(Arena *arena, size_t count);
 
 #define vec_push(arena, vec, ...)                                                                  \
     do {                                                                                           \
-        __typeof__(*(vec)->items) pushed_ = __VA_ARGS__;                                           \
+        typeof(*(vec)->items) pushed_ = __VA_ARGS__;                                               \
         if ((vec)->count == (vec)->capacity) {                                                     \
             (vec)->items = arena_grow(arena, (vec)->items, &(vec)->capacity, sizeof pushed_);      \
         }                                                                                          \
         (vec)->items[(vec)->count++] = pushed_;                                                    \
     } while (0)
 
-// Doubles an array that came from this function or is NULL. The new room is not zeroed.
+// Doubles an array that came from this function or is null. The new room is not zeroed.
 __attribute__((returns_nonnull)) void *arena_grow(Arena *arena, void *items, size_t *capacity,
                                                   size_t item_size);
 

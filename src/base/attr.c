@@ -11,7 +11,7 @@ const nnl_attribute *nnl_attribute_find(const nnl_attribute *map, const char *na
             return &map->items[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool to_int(const Attr *attr, int64_t *out) {
@@ -183,8 +183,8 @@ Attr attr_float32(float value) {
     for (int digits = 6; isfinite(value) && digits < 9; digits++) {
         char text[32];
         snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtof(text, NULL) == value) {
-            return attr_float(strtod(text, NULL));
+        if (strtof(text, nullptr) == value) {
+            return attr_float(strtod(text, nullptr));
         }
     }
     return attr_float(value);
@@ -224,7 +224,7 @@ Attr attr_list(Arena *arena, const Attr *items, size_t count) {
 
 Attr attr_copy(Arena *arena, const Attr *attr) {
     Attr copy = *attr;
-    copy.name = attr->name ? text_copy(arena, str(attr->name)) : NULL;
+    copy.name = attr->name ? text_copy(arena, str(attr->name)) : nullptr;
     if (attr->kind == NNL_STRING) {
         copy.string = text_copy(arena, str(attr->string));
     } else if (attr_count(attr) > 0) {

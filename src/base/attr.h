@@ -1,5 +1,5 @@
 // The tree of plain data that serves as parsed JSON, as attributes and as metadata.
-// Every reader accepts NULL or the wrong kind, so look-ups chain without checks.
+// Every reader accepts null or the wrong kind, so look-ups chain without checks.
 #pragma once
 
 #include "base/out.h"
@@ -19,7 +19,7 @@ static inline uint32_t attr_count(const Attr *attr) {
 }
 
 static inline const Attr *attr_at(const Attr *attr, size_t index) {
-    return index < attr_count(attr) ? &attr->items[index] : NULL;
+    return index < attr_count(attr) ? &attr->items[index] : nullptr;
 }
 
 // Scans: index a large map with a Map before looking up many keys.
@@ -29,7 +29,7 @@ static inline const Attr *attr_get(const Attr *map, const char *name) {
 
 #define attr_each(item, attr)                                                                      \
     for (const Attr *item##_all = (attr), *(item) = attr_at(item##_all, 0); (item);                \
-         (item) = attr_at(item##_all, (size_t)((item)-item##_all->items) + 1))
+         (item) = attr_at(item##_all, (size_t)((item) - item##_all->items) + 1))
 
 // A whole float or a bool counts as an integer, and an integer as a float or a bool.
 int64_t attr_as_int(const Attr *attr, int64_t fallback);

@@ -2,9 +2,11 @@
 // good, so one check after a record is enough; check it in every loop whose count the file gives.
 #pragma once
 
+#include <stdckdint.h>
+
 #include "base/str.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "only little-endian CPUs are supported");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "only little-endian CPUs are supported");
 
 typedef struct {
     Str bytes;
@@ -19,7 +21,7 @@ static inline size_t cursor_left(const Cursor *cursor) {
 // The next `count` items, in place.
 static inline Str cursor_take_items(Cursor *cursor, uint64_t count, uint64_t item_size) {
     uint64_t size;
-    if (__builtin_mul_overflow(count, item_size, &size) || size > cursor_left(cursor)) {
+    if (ckd_mul(&size, count, item_size) || size > cursor_left(cursor)) {
         cursor->failed = true;
         return STR("");
     }

@@ -12,7 +12,7 @@ typedef struct Guard {
     struct Guard *outer;
 } Guard;
 
-static _Thread_local Guard *innermost;
+static thread_local Guard *innermost;
 
 __attribute__((format(printf, 2, 0))) static void set_message(Error *error, const char *pattern,
                                                               va_list arguments) {

@@ -4,7 +4,6 @@
 
 #include <nnlens.h>
 
-#define NODISCARD __attribute__((warn_unused_result))
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -21,7 +20,8 @@ static inline bool error_false(void) {
 
 // Calls `work` in the C locale. Returns its result, or false with the message of a `bail` inside.
 // Every entry point and every thread that allocates runs under a guard.
-NODISCARD bool guard_run(bool (*work)(void *context, Error *error), void *context, Error *error);
+[[nodiscard]] bool guard_run(bool (*work)(void *context, Error *error), void *context,
+                             Error *error);
 
 // Leaves the innermost guard of this thread. Never call it while holding a lock.
-_Noreturn void bail(const char *pattern, ...) PRINTF_LIKE(1);
+[[noreturn]] void bail(const char *pattern, ...) PRINTF_LIKE(1);

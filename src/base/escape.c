@@ -54,7 +54,7 @@ static bool escape_markup(Out *out, uint32_t character) {
                          : character == '>'  ? "&gt;"
                          : character == '"'  ? "&quot;"
                          : character == '\'' ? "&#39;"
-                                             : NULL;
+                                             : nullptr;
     out_text(out, entity);
     return entity || escape_invisible(out, character);
 }

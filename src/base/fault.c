@@ -61,7 +61,7 @@ static void replace_page(int number, siginfo_t *info, void *context) {
 void faults_survive(void) {
     page_size = (size_t)sysconf(_SC_PAGESIZE);
     struct sigaction action = {.sa_sigaction = replace_page, .sa_flags = SA_SIGINFO};
-    sigaction(SIGBUS, &action, NULL);
+    sigaction(SIGBUS, &action, nullptr);
 }
 
 unsigned long faults_count(void) {

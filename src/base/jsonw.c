@@ -71,7 +71,7 @@ void jsonw_index(JsonWriter *json, const char *key, uint32_t index) {
 void jsonw_indexes(JsonWriter *json, const char *key, const uint32_t *indexes, size_t count) {
     jsonw_array(json, key);
     for (size_t i = 0; i < count; i++) {
-        jsonw_index(json, NULL, indexes[i]);
+        jsonw_index(json, nullptr, indexes[i]);
     }
     jsonw_array_end(json);
 }
@@ -94,7 +94,8 @@ void jsonw_text(JsonWriter *json, const char *key, const char *text) {
 }
 
 void jsonw_attr(JsonWriter *json, const char *key, const Attr *attr) {
-    switch (attr ? (nnl_kind)attr->kind : NNL_NULL) {
+    nnl_kind kind = attr ? attr->kind : NNL_NULL;
+    switch (kind) {
     case NNL_NULL:
         jsonw_null(json, key);
         break;
@@ -113,7 +114,7 @@ void jsonw_attr(JsonWriter *json, const char *key, const Attr *attr) {
     case NNL_LIST:
         jsonw_array(json, key);
         attr_each(item, attr) {
-            jsonw_attr(json, NULL, item);
+            jsonw_attr(json, nullptr, item);
         }
         jsonw_array_end(json);
         break;

@@ -1,4 +1,4 @@
-// Streams strict JSON. `key` is the member's name inside an object, and NULL elsewhere.
+// Streams strict JSON. `key` is the member's name inside an object, and null elsewhere.
 #pragma once
 
 #include "base/attr.h"
@@ -22,7 +22,7 @@ void jsonw_index(JsonWriter *json, const char *key, uint32_t index);
 void jsonw_indexes(JsonWriter *json, const char *key, const uint32_t *indexes, size_t count);
 // Non-finite values become "nan", "inf" and "-inf".
 void jsonw_double(JsonWriter *json, const char *key, double value);
-// NULL becomes null.
+// Null becomes null.
 void jsonw_text(JsonWriter *json, const char *key, const char *text);
 void jsonw_attr(JsonWriter *json, const char *key, const Attr *attr);
 

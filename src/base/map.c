@@ -60,7 +60,7 @@ static void grow(Arena *arena, Map *map) {
 }
 
 static void *get(const Map *map, Str key) {
-    return map->count ? find_entry(map, key, hash_key(key))->value : NULL;
+    return map->count ? find_entry(map, key, hash_key(key))->value : nullptr;
 }
 
 static void **slot(Arena *arena, Map *map, Str key) {
@@ -70,7 +70,7 @@ static void **slot(Arena *arena, Map *map, Str key) {
     uint64_t hash = hash_key(key);
     MapEntry *entry = find_entry(map, key, hash);
     if (entry->hash == 0) {
-        *entry = (MapEntry){hash, key, NULL};
+        *entry = (MapEntry){hash, key, nullptr};
         map->count++;
     }
     return &entry->value;
@@ -85,9 +85,9 @@ void **map_slot(Arena *arena, Map *map, Str key) {
 }
 
 void *map_get_int(const Map *map, uint64_t key) {
-    return get(map, (Str){NULL, key});
+    return get(map, (Str){nullptr, key});
 }
 
 void **map_slot_int(Arena *arena, Map *map, uint64_t key) {
-    return slot(arena, map, (Str){NULL, key});
+    return slot(arena, map, (Str){nullptr, key});
 }

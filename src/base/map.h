@@ -8,9 +8,9 @@ typedef struct {
     size_t count, capacity;
 } Map;
 
-// NULL if the key is absent.
+// Null if the key is absent.
 void *map_get(const Map *map, Str key);
-// Where the key's value is kept, NULL at first; valid until the next insertion.
+// Where the key's value is kept, null at first; valid until the next insertion.
 // The key's bytes are borrowed.
 void **map_slot(Arena *arena, Map *map, Str key);
 

@@ -41,6 +41,7 @@ const char *out_terminated(Out *out) {
 void out_bytes(Out *out, Str bytes) {
     if (out->stream && bytes.size >= STREAM_BUFFER_SIZE) {
         drain(out);
+        // NOLINTNEXTLINE(clang-analyzer-unix.StdCLibraryFunctions): a Str has its size
         fwrite(bytes.data, 1, bytes.size, out->stream);
     } else if (bytes.size > 0) {
         memcpy(reserve(out, bytes.size), bytes.data, bytes.size);
@@ -107,7 +108,7 @@ void out_double(Out *out, double value) {
         int digits = 15;
         do {
             snprintf(text, sizeof text, "%.*g", digits, value);
-        } while (++digits <= 17 && strtod(text, NULL) != value);
+        } while (++digits <= 17 && strtod(text, nullptr) != value);
         out_text(out, text);
     }
 }

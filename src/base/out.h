@@ -7,7 +7,7 @@
 
 typedef struct {
     Arena *arena;
-    FILE *stream; // NULL: everything stays in `data`
+    FILE *stream; // null: everything stays in `data`
     char *data;
     size_t size, capacity;
 } Out;

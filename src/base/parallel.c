@@ -51,7 +51,7 @@ static void *run_worker(void *context) {
     if (!guard_run(take_indexes, context, &error) && !atomic_exchange(&job->failed, true)) {
         error_set(job->error, "%s", error.message);
     }
-    return NULL;
+    return nullptr;
 }
 
 bool parallel_for(size_t count, ParallelWork work, void *context, Error *error) {
@@ -62,13 +62,13 @@ bool parallel_for(size_t count, ParallelWork work, void *context, Error *error) 
     for (; running < wanted && running < count; running++) {
         Worker *worker = &workers[running];
         *worker = (Worker){.job = &job, .number = running};
-        if (pthread_create(&worker->thread, NULL, run_worker, worker) != 0) {
+        if (pthread_create(&worker->thread, nullptr, run_worker, worker) != 0) {
             break; // the others do its share
         }
     }
     run_worker(&workers[0]);
     for (unsigned i = 1; i < running; i++) {
-        pthread_join(workers[i].thread, NULL);
+        pthread_join(workers[i].thread, nullptr);
     }
     return !job.failed;
 }

@@ -9,4 +9,4 @@ typedef bool (*ParallelWork)(void *context, size_t index, unsigned worker, Error
 
 // Calls `work` for each index below `count`, under a guard, with `worker` below
 // parallel_workers(). Stops handing out indexes at the first failure, and returns it.
-NODISCARD bool parallel_for(size_t count, ParallelWork work, void *context, Error *error);
+[[nodiscard]] bool parallel_for(size_t count, ParallelWork work, void *context, Error *error);

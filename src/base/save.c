@@ -10,7 +10,7 @@
 struct Save {
     const char *path;      // as given
     const char *target;    // where that leads
-    const char *temporary; // NULL when there is none to remove
+    const char *temporary; // null when there is none to remove
     FILE *stream;
     Out out;
 };
@@ -35,14 +35,14 @@ static FILE *open_temporary(Arena *arena, Save *save) {
     save->target = resolves ? arena_copy(arena, resolved, strlen(resolved) + 1, 1) : save->path;
     unsigned salt;
     if (getrandom(&salt, sizeof salt, 0) < 0) {
-        return NULL;
+        return nullptr;
     }
     size_t folder = strlen(save->target) - str_after_last(str(save->target), '/').size;
     Out name = out_to_memory(arena);
     out_format(&name, "%.*s.nnlens-%08x", (int)folder, save->target, salt);
     const char *temporary = out_terminated(&name);
     FILE *stream = fopen(temporary, "wbxe");
-    save->temporary = stream ? temporary : NULL;
+    save->temporary = stream ? temporary : nullptr;
     return stream;
 }
 
@@ -60,7 +60,7 @@ Save *save_begin(Arena *arena, const char *path, Error *error) {
     if (!save->stream ||
         (exists && save->temporary && fchmod(fileno(save->stream), old.st_mode & 0777) != 0)) {
         cannot_write(save, error);
-        return NULL;
+        return nullptr;
     }
     save->out = out_to_stream(arena, save->stream);
     return save;
@@ -75,10 +75,10 @@ bool save_finish(Save *save, Error *error) {
         return cannot_write(save, error);
     }
     FILE *stream = save->stream;
-    save->stream = NULL;
+    save->stream = nullptr;
     if (fclose(stream) != 0 || (save->temporary && rename(save->temporary, save->target) != 0)) {
         return cannot_write(save, error);
     }
-    save->temporary = NULL;
+    save->temporary = nullptr;
     return true;
 }

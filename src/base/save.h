@@ -5,8 +5,8 @@
 
 typedef struct Save Save;
 
-// NULL if the file cannot be written. Unless save_finish succeeds first, freeing the arena leaves
+// Null if the file cannot be written. Unless save_finish succeeds first, freeing the arena leaves
 // everything as it was.
 Save *save_begin(Arena *arena, const char *path, Error *error);
 Out *save_out(Save *save);
-NODISCARD bool save_finish(Save *save, Error *error);
+[[nodiscard]] bool save_finish(Save *save, Error *error);

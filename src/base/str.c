@@ -1,6 +1,7 @@
 #include "base/str.h"
 
 #include <stdarg.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -51,7 +52,7 @@ Str str_skip_bom(Str text) {
 }
 
 Str str_after_last(Str text, char separator) {
-    const char *found = text.size ? memrchr(text.data, separator, text.size) : NULL;
+    const char *found = text.size ? memrchr(text.data, separator, text.size) : nullptr;
     return found ? str_slice(text, (size_t)(found - text.data) + 1, text.size) : text;
 }
 
@@ -76,8 +77,8 @@ bool str_split(Str *rest, char separator, Str *item) {
 bool str_to_uint(Str text, uint64_t *out) {
     uint64_t value = 0;
     for (size_t i = 0; i < text.size; i++) {
-        if (!is_digit(text.data[i]) || __builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, text.data[i] - '0', &value)) {
+        if (!is_digit(text.data[i]) || ckd_mul(&value, value, 10) ||
+            ckd_add(&value, value, text.data[i] - '0')) {
             return false;
         }
     }
@@ -221,7 +222,7 @@ static size_t ascii_length(Str bytes) {
 const char *text_copy(Arena *arena, Str bytes) {
     size_t ascii = ascii_length(bytes);
     Str rest = str_slice(bytes, ascii, bytes.size);
-    size_t rest_size = make_valid(rest, NULL, SIZE_MAX);
+    size_t rest_size = make_valid(rest, nullptr, SIZE_MAX);
     char *text = arena_alloc(arena, ascii + rest_size + 1, 1);
     if (ascii > 0) {
         memcpy(text, bytes.data, ascii);

@@ -16,7 +16,7 @@ typedef struct {
 // printf("%.*s", STR_ARG(name)), cut to a length that suits a message.
 #define STR_ARG(text) (int)((text).size < 200 ? (text).size : 200), (text).data ? (text).data : ""
 
-// NULL gives the empty string.
+// Null gives the empty string.
 static inline Str str(const char *text) {
     return text ? (Str){text, strlen(text)} : STR("");
 }
@@ -61,9 +61,9 @@ Str path_base_name(Str path);
 bool str_split(Str *rest, char separator, Str *item);
 
 // Each takes the whole string or fails.
-NODISCARD bool str_to_int(Str text, int64_t *out);
-NODISCARD bool str_to_uint(Str text, uint64_t *out);
-NODISCARD bool str_to_double(Str text, double *out);
+[[nodiscard]] bool str_to_int(Str text, int64_t *out);
+[[nodiscard]] bool str_to_uint(Str text, uint64_t *out);
+[[nodiscard]] bool str_to_double(Str text, double *out);
 
 // Orders runs of digits as numbers: "layer_2" before "layer_10".
 int str_compare_natural(Str a, Str b);

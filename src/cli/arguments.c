@@ -19,7 +19,7 @@ const char *call_option(const Call *call, const char *name) {
             return call->values[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static const struct option *getopt_tables(const Call *call, Out *letters) {
@@ -29,12 +29,12 @@ static const struct option *getopt_tables(const Call *call, Out *letters) {
     for (int i = 0; i < count; i++) {
         const Option *option = &call->command->options[i];
         table[i] = (struct option){option->name, option->argument ? required_argument : no_argument,
-                                   NULL, option->letter ? option->letter : FIRST_OPTION + i};
+                                   nullptr, option->letter ? option->letter : FIRST_OPTION + i};
         if (option->letter) {
             out_format(letters, "%c%s", option->letter, option->argument ? ":" : "");
         }
     }
-    table[count] = (struct option){"help", no_argument, NULL, 'h'};
+    table[count] = (struct option){"help", no_argument, nullptr, 'h'};
     return table;
 }
 
@@ -56,7 +56,7 @@ bool arguments_read(Call *call, int count, char **arguments, bool *wants_help, E
     call->operands = NEW_ARRAY(call->arena, char *, count + 1);
     char **all = arguments - 1; // getopt skips the first, as a program's name
     for (int found;
-         (found = getopt_long(count + 1, all, out_terminated(&letters), table, NULL)) >= 0;) {
+         (found = getopt_long(count + 1, all, out_terminated(&letters), table, nullptr)) >= 0;) {
         if (found == OPERAND) {
             call->operands[call->operand_count++] = optarg;
         } else if (found == 'h') {

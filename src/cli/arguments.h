@@ -3,5 +3,5 @@
 #include "cli/command.h"
 
 // Fills in the call's operands and option values, or sets `wants_help`.
-NODISCARD bool arguments_read(Call *call, int count, char **arguments, bool *wants_help,
-                              Error *error);
+[[nodiscard]] bool arguments_read(Call *call, int count, char **arguments, bool *wants_help,
+                                  Error *error);

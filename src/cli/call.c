@@ -18,7 +18,7 @@ const Model *call_open_quietly(Call *call, const char *path) {
     const Model *model = nnl_open(path, &error);
     if (!model) {
         report_trouble("%s", error.message);
-        return NULL;
+        return nullptr;
     }
     arena_defer(call->arena, close_model, (void *)model);
     vec_push(call->arena, &call->models, model);
@@ -66,7 +66,7 @@ Save *call_save(Call *call, const char *path) {
     for (size_t i = 0; i < call->models.count; i++) {
         if (model_uses_file(call->models.items[i], path)) {
             report_trouble("%s: is the input, which is never overwritten", path);
-            return NULL;
+            return nullptr;
         }
     }
     Error error;
@@ -120,7 +120,7 @@ static bool run_guarded(void *context, Error *error) {
 }
 
 int command_run(const Command *command, int argument_count, char **arguments) {
-    Run run = {{command, arena_new(NULL)}, argument_count, arguments, EXIT_DONE};
+    Run run = {{command, arena_new(nullptr)}, argument_count, arguments, EXIT_DONE};
     Error error = {"out of memory"};
     if (!run.call.arena || !guard_run(run_guarded, &run, &error)) {
         run.status = report_trouble("%s", error.message);

@@ -5,7 +5,7 @@
 typedef struct {
     bool ignored[FINDING_KIND_COUNT];
     bool is_strict;
-    JsonWriter *json; // or NULL
+    JsonWriter *json; // or null
 } Checking;
 
 static bool read_ignored(Checking *checking, const char *list) {
@@ -55,7 +55,7 @@ static void write_findings(JsonWriter *json, FindingVec findings, size_t errors)
     jsonw_array(json, "findings");
     for (size_t i = 0; i < findings.count; i++) {
         const Finding *finding = &findings.items[i];
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         jsonw_text(json, "severity", severity_of(finding));
         jsonw_text(json, "kind", finding_kind_name(finding->kind));
         jsonw_text(json, "message", finding->message);
@@ -69,7 +69,7 @@ static void write_findings(JsonWriter *json, FindingVec findings, size_t errors)
 
 // Those that count, errors first.
 static FindingVec choose(const Checking *checking, Arena *arena, FindingVec all, size_t *errors) {
-    FindingVec chosen = {0};
+    FindingVec chosen = {};
     for (int wants_errors = 1; wants_errors >= 0; wants_errors--) {
         for (size_t i = 0; i < all.count; i++) {
             Finding finding = all.items[i];
@@ -90,7 +90,7 @@ static int check_file(const Checking *checking, Call *call, const char *path) {
             ? progress_bar_stats(call,
                                  tensor_pointers(call->arena, model->tensors, model->tensor_count),
                                  model->tensor_count)
-            : NULL;
+            : nullptr;
     if (!stats) {
         return EXIT_TROUBLE;
     }
@@ -106,18 +106,18 @@ static int check_file(const Checking *checking, Call *call, const char *path) {
 }
 
 static int run(Call *call) {
-    JsonWriter *json = call_option(call, "json") ? &(JsonWriter){call->out} : NULL;
+    JsonWriter *json = call_option(call, "json") ? &(JsonWriter){call->out} : nullptr;
     Checking checking = {.is_strict = call_option(call, "strict"), .json = json};
     if (!read_ignored(&checking, call_option(call, "ignore"))) {
         return EXIT_TROUBLE;
     }
     if (json) {
-        jsonw_array(json, NULL);
+        jsonw_array(json, nullptr);
     }
     int worst = EXIT_DONE;
     for (int i = 0; i < call->operand_count; i++) {
         if (json) {
-            jsonw_object(json, NULL);
+            jsonw_object(json, nullptr);
             jsonw_text(json, "path", text_copy(call->arena, str(call->operands[i])));
         }
         // A call of its own, so that each model is closed before the next opens.
@@ -157,7 +157,7 @@ const Command check_command = {
     .examples = "nnlens check checkpoints/*.keras\n"
                 "nnlens check model.h5 --ignore runs-code --json",
     .options = (const Option[]){{"ignore", 0, "KINDS", "leave out these kinds, comma-separated"},
-                                {"strict", 0, NULL, "count remarks as errors"},
-                                {"json", 0, NULL, "print JSON"},
-                                {0}},
+                                {"strict", 0, nullptr, "count remarks as errors"},
+                                {"json", 0, nullptr, "print JSON"},
+                                {}},
     .run = run};

@@ -10,7 +10,7 @@ enum { EXIT_DONE = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2 };
 typedef struct {
     const char *name;     // "output" for --output
     char letter;          // 'o' for -o, or 0
-    const char *argument; // its name in the help, or NULL for a flag
+    const char *argument; // its name in the help, or null for a flag
     const char *help;
 } Option;
 
@@ -35,11 +35,11 @@ struct Command {
     const char *summary;            // one line
     const char *description;        // paragraphs, wrapped
     const char *examples;
-    const Option *options; // ends with a zeroed one; may be NULL
+    const Option *options; // ends with a zeroed one; may be null
     int (*run)(Call *call);
 };
 
-// The option's argument; "" for a flag that is given; NULL if it is not given.
+// The option's argument; "" for a flag that is given; null if it is not given.
 const char *call_option(const Call *call, const char *name);
 // The same, as an OptionLookup.
 static inline const char *call_lookup(const void *call, const char *name) {
@@ -57,14 +57,14 @@ const Model *call_open_quietly(Call *call, const char *path);
 // The same, and prints the model's warnings.
 const Model *call_open(Call *call, const char *path);
 // False, after reporting it, if what the run has read of its models cannot be trusted.
-NODISCARD bool call_held_still(const Call *call);
+[[nodiscard]] bool call_held_still(const Call *call);
 // Prints text that was made from values, unless that check fails.
-NODISCARD bool call_print_values(Call *call, Out *held);
+[[nodiscard]] bool call_print_values(Call *call, Out *held);
 
-// Begins an output file, unless it is one of the files of an open model. NULL after reporting.
+// Begins an output file, unless it is one of the files of an open model. Null after reporting.
 Save *call_save(Call *call, const char *path);
 // Puts it in place, unless a model has changed meanwhile. False after reporting.
-NODISCARD bool call_save_finish(Call *call, Save *save);
+[[nodiscard]] bool call_save_finish(Call *call, Save *save);
 
 // Reads the arguments that follow the command's name, runs it, and gives the exit status.
 int command_run(const Command *command, int argument_count, char **arguments);

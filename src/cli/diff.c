@@ -11,20 +11,20 @@ static const Diff *compute(Call *call, const char *before_path, const char *afte
     if (tolerance &&
         !(str_to_double(str(tolerance), &options.tolerance) && options.tolerance >= 0)) {
         report_trouble("--tolerance needs a number from 0 up, such as 1e-3");
-        return NULL;
+        return nullptr;
     }
     const Model *before = call_open(call, before_path);
-    const Model *after = before ? call_open(call, after_path) : NULL;
+    const Model *after = before ? call_open(call, after_path) : nullptr;
     if (!after) {
-        return NULL;
+        return nullptr;
     }
     Arena *bar = arena_new(call->arena);
     Progress *progress = progress_bar_open(call, bar, "Comparing");
     Error error;
     const Diff *diff = diff_models(call->arena, before, after, options, progress, &error);
-    bool done = progress_bar_end(progress, diff != NULL, &error);
+    bool done = progress_bar_end(progress, diff != nullptr, &error);
     arena_free(bar);
-    return done ? diff : NULL;
+    return done ? diff : nullptr;
 }
 
 static int show(Call *call, const Diff *diff) {
@@ -43,7 +43,7 @@ static int compare(Call *call, const char *before_path, const char *after_path) 
     }
     if (call_option(call, "json")) {
         JsonWriter json = {call->out};
-        jsonw_object(&json, NULL);
+        jsonw_object(&json, nullptr);
         diff_write_json(&json, diff);
         jsonw_object_end(&json);
         out_char(call->out, '\n');
@@ -98,13 +98,13 @@ const Command diff_command = {
                 "git config diff.nnlens.command 'nnlens diff --git --'",
     .options =
         (const Option[]){
-            {"all", 0, NULL, "list identical tensors too"},
+            {"all", 0, nullptr, "list identical tensors too"},
             {"tolerance", 0, "R", "accept a relative L2 distance up to R, in any element type"},
-            {"no-weights", 0, NULL, "read no values; with --view, also hide the weights"},
-            {"json", 0, NULL, "print JSON"},
-            {"git", 0, NULL, "take the arguments that git gives a diff driver"},
-            {"view", 0, NULL, "show one merged graph in the browser, with these options:"},
+            {"no-weights", 0, nullptr, "read no values; with --view, also hide the weights"},
+            {"json", 0, nullptr, "print JSON"},
+            {"git", 0, nullptr, "take the arguments that git gives a diff driver"},
+            {"view", 0, nullptr, "show one merged graph in the browser, with these options:"},
             VIEW_OPTION_ROWS,
             COMMON_SCENE_OPTION_ROWS,
-            {0}},
+            {}},
     .run = run};

@@ -46,10 +46,10 @@ static void add_pair(Arena *arena, Table *table, const TensorPair *pair) {
     const Comparison *comparison = &pair->comparison;
     bool only_renamed = pair->renamed && pair->verdict == VERDICT_IDENTICAL;
     out_text(table_cell(table), only_renamed ? "renamed" : diff_verdict_name(pair->verdict));
-    print_both(table_cell(table), a ? a->name : NULL, b ? b->name : NULL);
-    print_both(table_cell(table), a ? a->dtype->name : NULL, b ? b->dtype->name : NULL);
-    print_both(table_cell(table), a ? shape_text(arena, a->shape) : NULL,
-               b ? shape_text(arena, b->shape) : NULL);
+    print_both(table_cell(table), a ? a->name : nullptr, b ? b->name : nullptr);
+    print_both(table_cell(table), a ? a->dtype->name : nullptr, b ? b->dtype->name : nullptr);
+    print_both(table_cell(table), a ? shape_text(arena, a->shape) : nullptr,
+               b ? shape_text(arena, b->shape) : nullptr);
     print_measure(table_cell(table), comparison, comparison->largest, 4);
     print_measure(table_cell(table), comparison, comparison->relative_l2, 4);
     print_measure(table_cell(table), comparison, comparison->cosine, 8);

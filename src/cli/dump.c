@@ -3,18 +3,18 @@
 #include "tensor/element.h"
 
 static void write_graph(JsonWriter *json, const Graph *graph) {
-    jsonw_object(json, NULL);
+    jsonw_object(json, nullptr);
     describe_graph(json, graph);
     jsonw_array(json, "values");
     for (uint32_t v = 0; v < graph->value_count; v++) {
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         describe_value(json, &graph->values[v]);
         jsonw_object_end(json);
     }
     jsonw_array_end(json);
     jsonw_array(json, "nodes");
     for (uint32_t n = 0; n < graph->node_count; n++) {
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         describe_node(json, &graph->nodes[n]);
         jsonw_object_end(json);
     }
@@ -27,7 +27,7 @@ static int run(Call *call) {
     if (!model) {
         return EXIT_TROUBLE;
     }
-    const Stats *stats = NULL;
+    const Stats *stats = nullptr;
     if (call_option(call, "stats")) {
         const Tensor **all = tensor_pointers(call->arena, model->tensors, model->tensor_count);
         stats = progress_bar_stats(call, all, model->tensor_count);
@@ -36,7 +36,7 @@ static int run(Call *call) {
         }
     }
     JsonWriter json = {call->out};
-    jsonw_object(&json, NULL);
+    jsonw_object(&json, nullptr);
     jsonw_int(&json, "schema", 1);
     describe_model(&json, model);
     jsonw_array(&json, "graphs");
@@ -48,7 +48,7 @@ static int run(Call *call) {
     json.out = stats ? &held : call->out;
     jsonw_array(&json, "tensors");
     for (uint32_t t = 0; t < model->tensor_count; t++) {
-        jsonw_object(&json, NULL);
+        jsonw_object(&json, nullptr);
         describe_tensor(&json, &model->tensors[t]);
         if (stats) {
             stats_write_json(&json, &model->tensors[t], &stats[t]);
@@ -73,5 +73,6 @@ const Command dump_command = {
     .examples = "nnlens dump model.h5 | jq '.graphs[0].nodes[].type'\n"
                 "nnlens dump model.xml --stats > model.json",
     .options =
-        (const Option[]){{"stats", 0, NULL, "add each tensor's statistics and first values"}, {0}},
+        (const Option[]){{"stats", 0, nullptr, "add each tensor's statistics and first values"},
+                         {}},
     .run = run};

@@ -8,7 +8,7 @@ typedef VEC(Export) ExportVec;
 
 // Says what is left out and why.
 static ExportVec plan(Call *call, const ExportTarget *target, Selection chosen) {
-    ExportVec items = {0};
+    ExportVec items = {};
     for (size_t i = 0; i < chosen.count; i++) {
         Export item;
         const char *why =
@@ -40,7 +40,7 @@ static void note_new_names(ExportVec items) {
 
 // Once for each type.
 static void note_new_types(const ExportTarget *target, ExportVec items) {
-    bool noted[DTYPE_COUNT][2] = {0};
+    bool noted[DTYPE_COUNT][2] = {};
     for (const Export *item = items.items; item < items.items + items.count; item++) {
         const Tensor *tensor = item->tensor;
         const char *from = tensor->dtype->name, *to = item->dtype->name;
@@ -90,7 +90,7 @@ static bool write_file(Call *call, const char *path, const ExportTarget *target,
 
 static int run(Call *call) {
     const char *path = call_option(call, "output");
-    const ExportTarget *target = path ? export_target_for(path) : NULL;
+    const ExportTarget *target = path ? export_target_for(path) : nullptr;
     if (!target) {
         return report_trouble(
             "extract needs -o with a name that ends in .npy, .npz or .safetensors");
@@ -99,7 +99,7 @@ static int run(Call *call) {
     if (!model) {
         return EXIT_TROUBLE;
     }
-    const char *pattern = call->operand_count > 1 ? call->operands[1] : NULL;
+    const char *pattern = call->operand_count > 1 ? call->operands[1] : nullptr;
     Selection chosen = tensor_select(call->arena, model->tensors, model->tensor_count, pattern);
     if (chosen.count == 0) {
         report_note("%s: no tensor matches '%s'", model->path, pattern ? pattern : "*");
@@ -132,5 +132,5 @@ const Command extract_command = {
         "if nothing matches, or if a tensor without data had to be left out.",
     .examples = "nnlens extract model.h5 -o weights.safetensors\n"
                 "nnlens extract model.h5 conv/kernel -o kernel.npy",
-    .options = (const Option[]){{"output", 'o', "OUT", "the file to write"}, {0}},
+    .options = (const Option[]){{"output", 'o', "OUT", "the file to write"}, {}},
     .run = run};

@@ -13,7 +13,7 @@ static void print_hits(Call *call, const Model *model, QueryHits hits) {
 
 static void write_hits(Out *out, const Model *model, QueryHits hits) {
     JsonWriter json = {out};
-    jsonw_array(&json, NULL);
+    jsonw_array(&json, nullptr);
     for (size_t i = 0; i < hits.count; i++) {
         layers_write_json(&json, model, hits.items[i].graph, hits.items[i].node);
     }
@@ -65,5 +65,5 @@ const Command find_command = {
         "  \"two words\"       a value with spaces or operators in it",
     .examples = "nnlens find model.h5 'type:Conv2D strides=2'\n"
                 "nnlens find model.xml 'name:/layers\\.1[0-9]\\./ params>1M' --json",
-    .options = (const Option[]){{"json", 0, NULL, "print JSON"}, {0}},
+    .options = (const Option[]){{"json", 0, nullptr, "print JSON"}, {}},
     .run = run};

@@ -46,6 +46,6 @@ void help_command(Out *out, const Command *command) {
     for (const Option *option = command->options; option && option->name; option++) {
         write_option(out, option);
     }
-    write_option(out, &(Option){"help", 'h', NULL, "show this help"});
+    write_option(out, &(Option){"help", 'h', nullptr, "show this help"});
     write_section(out, "Examples:\n", "  ", command->examples);
 }

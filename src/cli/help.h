@@ -10,6 +10,6 @@
 
 // "-o, --output FILE"
 const char *help_option_usage(Arena *arena, const Option *option);
-// `commands` ends with NULL.
+// `commands` ends with null.
 void help_overview(Out *out, const Command *const *commands);
 void help_command(Out *out, const Command *command);

@@ -11,14 +11,14 @@ typedef struct {
 } Totals;
 
 static Totals total(const Model *model) {
-    Totals totals = {0};
+    Totals totals = {};
     for (uint32_t g = 0; g < model->graph_count; g++) {
         totals.nodes += model->graphs[g].is_tree ? 0 : model->graphs[g].node_count;
     }
     for (const Tensor *tensor = model->tensors; tensor < model->tensors + model->tensor_count;
          tensor++) {
         totals.bytes += tensor_byte_size(tensor);
-        totals.absent += tensor->absent != NULL;
+        totals.absent += tensor->absent != nullptr;
         totals.optimizer += tensor->role == NNL_OPTIMIZER ? tensor->count : 0;
     }
     return totals;
@@ -141,7 +141,7 @@ static Table *tree_table(Arena *arena, const Model *model) {
     TreeRows rows = tree_rows(arena, model, &model->graphs[0]);
     for (size_t r = 0; r < rows.count; r++) {
         const TreeRow *row = &rows.items[r];
-        const Tensor *tensor = row->tensor == NNL_NONE ? NULL : &model->tensors[row->tensor];
+        const Tensor *tensor = row->tensor == NNL_NONE ? nullptr : &model->tensors[row->tensor];
         Out *cell = table_cell(table);
         layers_indent(cell, row->depth);
         out_text(cell, row->label);
@@ -170,7 +170,7 @@ static void write_ends(JsonWriter *json, const char *key, const Graph *graph, co
                        uint32_t count) {
     jsonw_array(json, key);
     for (uint32_t i = 0; i < count; i++) {
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         describe_value(json, &graph->values[ends[i]]);
         jsonw_object_end(json);
     }
@@ -180,7 +180,7 @@ static void write_ends(JsonWriter *json, const char *key, const Graph *graph, co
 static void write_json(Out *out, const Model *model, bool brief) {
     const Graph *graph = &model->graphs[0];
     JsonWriter json = {out};
-    jsonw_object(&json, NULL);
+    jsonw_object(&json, nullptr);
     describe_model(&json, model);
     jsonw_text(&json, "name", graph->name);
     write_ends(&json, "inputs", graph, graph->inputs, graph->input_count);
@@ -233,7 +233,7 @@ const Command info_command = {
     .examples = "nnlens info model.keras\n"
                 "nnlens info model.xml --brief\n"
                 "nnlens info model.h5 --json | jq .parameters",
-    .options = (const Option[]){{"brief", 0, NULL, "leave out the table"},
-                                {"json", 0, NULL, "print JSON"},
-                                {0}},
+    .options = (const Option[]){{"brief", 0, nullptr, "leave out the table"},
+                                {"json", 0, nullptr, "print JSON"},
+                                {}},
     .run = run};

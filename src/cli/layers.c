@@ -95,14 +95,14 @@ void layers_add(Table *table, const Graph *graph, const Node *node, unsigned dep
 void layers_write_json(JsonWriter *json, const Model *model, uint32_t graph, uint32_t index) {
     const Value *values = model->graphs[graph].values;
     const Node *node = &model->graphs[graph].nodes[index];
-    jsonw_object(json, NULL);
+    jsonw_object(json, nullptr);
     jsonw_uint(json, "graph", graph);
     jsonw_uint(json, "node", index);
     jsonw_text(json, "name", node->name);
     jsonw_text(json, "type", node->type);
     jsonw_array(json, "outputs");
     for (uint32_t i = 0; i < node->output_count; i++) {
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         describe_value(json, &values[node->outputs[i].value]);
         jsonw_object_end(json);
     }

@@ -20,7 +20,7 @@
 COMMANDS(DECLARE)
 
 #define LIST(name) &name##_command,
-static const Command *const commands[] = {COMMANDS(LIST) NULL};
+static const Command *const commands[] = {COMMANDS(LIST) nullptr};
 
 static const Command *command_named(const char *name) {
     const Command *const *command = commands;
@@ -47,7 +47,7 @@ static int run_help(Call *call) {
     if (call_option(call, "as")) {
         return write_manual(call->out, str(call_option(call, "as")));
     }
-    const Command *topic = call->operand_count > 0 ? command_named(call->operands[0]) : NULL;
+    const Command *topic = call->operand_count > 0 ? command_named(call->operands[0]) : nullptr;
     if (topic) {
         help_command(call->out, topic);
     } else if (call->operand_count > 0) {
@@ -65,7 +65,7 @@ static int run_version(Call *call) {
 
 int main(int count, char **arguments) {
     static const Option help_options[] = {
-        {"as", 0, "FORMAT", "print the man page (man) or a shell's completions (bash, zsh)"}, {0}};
+        {"as", 0, "FORMAT", "print the man page (man) or a shell's completions (bash, zsh)"}, {}};
     static const Command help = {
         "help", "[COMMAND]", 0, 1, "Explains a command.", .options = help_options, .run = run_help};
     static const Command version = {"--version", "", 0, 0, "print the version", .run = run_version};

@@ -15,7 +15,7 @@ static void write_roff(Out *out, Str text) {
                              : character == '-'  ? "\\-"
                              : character == '\'' ? "\\(aq"
                              : character == '`'  ? "\\(ga"
-                                                 : NULL;
+                                                 : nullptr;
         out_bytes(out, escape ? str(escape) : str_slice(text, i, i + 1));
     }
     out_char(out, '\n');

@@ -1,4 +1,4 @@
-// The man page and shell completions, from the same tables as the help. `commands` ends with NULL.
+// The man page and shell completions, from the same tables as the help. `commands` ends with null.
 #pragma once
 
 #include "cli/command.h"

@@ -76,7 +76,7 @@ static void close_bar(void *resource) {
     Bar *bar = resource;
     erase(bar);
     for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
-        sigaction(ending_signals[i], &bar->before[i], NULL);
+        sigaction(ending_signals[i], &bar->before[i], nullptr);
     }
     if (caught_signal) {
         raise(caught_signal);
@@ -95,9 +95,9 @@ Progress *progress_bar_open(const Call *call, Arena *arena, const char *label) {
     // A second signal ends the program at once.
     struct sigaction action = {.sa_handler = catch_signal, .sa_flags = SA_RESETHAND};
     for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
-        sigaction(ending_signals[i], NULL, &bar->before[i]);
+        sigaction(ending_signals[i], nullptr, &bar->before[i]);
         if (bar->before[i].sa_handler != SIG_IGN) {
-            sigaction(ending_signals[i], &action, NULL);
+            sigaction(ending_signals[i], &action, nullptr);
         }
     }
     arena_defer(arena, close_bar, bar);
@@ -124,5 +124,5 @@ const Stats *progress_bar_stats(Call *call, const Tensor *const *tensors, size_t
     const Stats *stats = stats_compute(call->arena, tensors, count, bar, &error);
     bool done = progress_bar_end(bar, stats, &error);
     arena_free(work);
-    return done ? stats : NULL;
+    return done ? stats : nullptr;
 }

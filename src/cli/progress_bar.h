@@ -10,7 +10,7 @@
 Progress *progress_bar_open(const Call *call, Arena *arena, const char *label);
 // Erases the bar. True if the work is `done`, no signal came and the call's files held still.
 // Reports any failure but a signal.
-NODISCARD bool progress_bar_end(Progress *progress, bool done, const Error *error);
+[[nodiscard]] bool progress_bar_end(Progress *progress, bool done, const Error *error);
 
-// stats_compute under a bar. NULL after reporting trouble.
+// stats_compute under a bar. Null after reporting trouble.
 const Stats *progress_bar_stats(Call *call, const Tensor *const *tensors, size_t count);

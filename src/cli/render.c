@@ -39,7 +39,7 @@ static int run(Call *call) {
     if (!model) {
         return EXIT_TROUBLE;
     }
-    SceneOptions options = {0};
+    SceneOptions options = {};
     Error error;
     if (!scene_options_read(&options, model, call_lookup, call, &error)) {
         return report_trouble("%s", error.message);
@@ -67,6 +67,5 @@ const Command render_command = {
     .examples = "nnlens render model.h5 -o model.svg\n"
                 "nnlens render model.xml -o block.png --open 'model.layers.0*' --theme dark\n"
                 "nnlens render model.xml -o cost.pdf --expand --color cost",
-    .options =
-        (const Option[]){{"output", 'o', "OUT", "the file to write"}, SCENE_OPTION_ROWS, {0}},
+    .options = (const Option[]){{"output", 'o', "OUT", "the file to write"}, SCENE_OPTION_ROWS, {}},
     .run = run};

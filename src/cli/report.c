@@ -2,7 +2,7 @@
 
 static bool print_line(void *message, Error *error) {
     (void)error;
-    Arena *arena = arena_new(NULL);
+    Arena *arena = arena_new(nullptr);
     if (arena) {
         Out line = out_to_memory(arena);
         out_text(&line, "nnlens: ");
@@ -11,13 +11,13 @@ static bool print_line(void *message, Error *error) {
         fputs(out_terminated(&line), stderr);
         arena_free(arena);
     }
-    return arena != NULL;
+    return arena != nullptr;
 }
 
 __attribute__((format(printf, 1, 0))) static void report(const char *pattern, va_list arguments) {
     char message[2048];
     vsnprintf(message, sizeof message, pattern, arguments);
-    if (!guard_run(print_line, message, NULL)) {
+    if (!guard_run(print_line, message, nullptr)) {
         fputs("nnlens: out of memory\n", stderr);
     }
 }

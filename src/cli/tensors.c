@@ -14,8 +14,8 @@
 
 typedef struct {
     Selection chosen;
-    const Stats *stats;          // or NULL
-    const Histogram *histograms; // or NULL
+    const Stats *stats;          // or null
+    const Histogram *histograms; // or null
 } Listing;
 
 static void print_rounded(Out *out, double value) {
@@ -85,7 +85,7 @@ static void print_table(Call *call, const Listing *listing) {
     Table *table = table_new(call->arena, columns, COUNT_OF(columns));
     for (size_t i = 0; i < listing->chosen.count; i++) {
         const Tensor *tensor = listing->chosen.tensors[i];
-        const Stats *stats = listing->stats ? &listing->stats[i] : NULL;
+        const Stats *stats = listing->stats ? &listing->stats[i] : nullptr;
         out_text(table_cell(table), listing->chosen.keys[i]);
         Out *cell = table_cell(table);
         out_text(cell, tensor->dtype->name);
@@ -107,13 +107,13 @@ static void print_table(Call *call, const Listing *listing) {
 
 static bool write_json(Call *call, Out *held, const Listing *listing) {
     JsonWriter json = {held};
-    jsonw_array(&json, NULL);
+    jsonw_array(&json, nullptr);
     for (size_t i = 0; i < listing->chosen.count; i++) {
         if (held->size > JSON_PIECE_BYTES && !call_print_values(call, held)) {
             return false;
         }
         const Tensor *tensor = listing->chosen.tensors[i];
-        jsonw_object(&json, NULL);
+        jsonw_object(&json, nullptr);
         describe_tensor(&json, tensor);
         jsonw_text(&json, "key", listing->chosen.keys[i]);
         if (listing->stats) {
@@ -146,7 +146,7 @@ static int run(Call *call) {
     if (!model) {
         return EXIT_TROUBLE;
     }
-    const char *pattern = call->operand_count > 1 ? call->operands[1] : NULL;
+    const char *pattern = call->operand_count > 1 ? call->operands[1] : nullptr;
     bool as_json = call_option(call, "json"), with_histograms = call_option(call, "histogram");
     Listing listing = {tensor_select(call->arena, model->tensors, model->tensor_count, pattern)};
     if (with_histograms || call_option(call, "stats")) {
@@ -187,8 +187,8 @@ const Command tensors_command = {
                 "nnlens tensors model.safetensors '*.q_proj.*' --histogram",
     .options =
         (const Option[]){
-            {"stats", 0, NULL, "add minimum, maximum, mean, deviation, zeros, NaN and Inf"},
-            {"histogram", 0, NULL, "add those and a histogram, from minimum to maximum"},
-            {"json", 0, NULL, "print JSON"},
-            {0}},
+            {"stats", 0, nullptr, "add minimum, maximum, mean, deviation, zeros, NaN and Inf"},
+            {"histogram", 0, nullptr, "add those and a histogram, from minimum to maximum"},
+            {"json", 0, nullptr, "print JSON"},
+            {}},
     .run = run};

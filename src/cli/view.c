@@ -27,21 +27,21 @@ Server *view_start(Call *call, ServerOptions options) {
     uint64_t number = 0;
     if (port && (!str_to_uint(str(port), &number) || number > UINT16_MAX)) {
         report_trouble("--port must be a number from 0 to 65535");
-        return NULL;
+        return nullptr;
     }
     if (call_option(call, "verbosity") && !has_verbosity(call, "quiet") &&
         !has_verbosity(call, "default") && !has_verbosity(call, "debug")) {
         report_trouble("--verbosity must be quiet, default or debug");
-        return NULL;
+        return nullptr;
     }
     options.port = port ? (int)number : PORT_DEFAULT;
     options.host = host ? host : "127.0.0.1";
-    options.log = has_verbosity(call, "debug") ? report_note : NULL;
+    options.log = has_verbosity(call, "debug") ? report_note : nullptr;
     options.lookup = call_lookup;
     options.lookup_context = call;
     // Before any thread starts, so that only view_run receives them.
     sigset_t signals = stop_signals();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     Error error;
     Server *server = server_start(call->arena, &options, &error);
     if (!server) {
@@ -66,16 +66,16 @@ static void open_browser(const char *url) {
                 dup2(nothing, stream);
             }
             sigset_t signals = stop_signals();
-            sigprocmask(SIG_UNBLOCK, &signals, NULL);
+            sigprocmask(SIG_UNBLOCK, &signals, nullptr);
             if (chosen) {
-                execlp(chosen, chosen, url, (char *)NULL);
+                execlp(chosen, chosen, url, (char *)nullptr);
             }
-            execlp("xdg-open", "xdg-open", url, (char *)NULL);
+            execlp("xdg-open", "xdg-open", url, (char *)nullptr);
         }
         _exit(0);
     }
     if (child > 0) {
-        waitpid(child, NULL, 0);
+        waitpid(child, nullptr, 0);
     }
 }
 
@@ -126,7 +126,7 @@ int view_run(Call *call, Server *server) {
     }
     sigset_t signals = stop_signals();
     while (outcome == FILES_PENDING) {
-        if (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0) {
+        if (sigtimedwait(&signals, nullptr, &(struct timespec){}) > 0) {
             _exit(EXIT_DONE); // a reading cannot be interrupted, and leaves nothing behind
         }
         outcome = await_files(call, server, REFUSAL_MILLISECONDS);
@@ -136,12 +136,13 @@ int view_run(Call *call, Server *server) {
     }
     sigwait(&signals, &(int){0});
     // If the last requests take long, a second signal ends them.
-    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
     return EXIT_DONE;
 }
 
 static int run_view(Call *call) {
-    Server *server = view_start(call, (ServerOptions){.watch = call_option(call, "watch") != NULL});
+    Server *server =
+        view_start(call, (ServerOptions){.watch = call_option(call, "watch") != nullptr});
     if (!server) {
         return EXIT_TROUBLE;
     }
@@ -164,8 +165,8 @@ const Command view_command = {
                 "nnlens view --watch --names checkpoint.keras\n"
                 "nnlens view --no-browser --port 9000 a.xml b.xml\n",
     .options = (const Option[]){VIEW_OPTION_ROWS,
-                                {"watch", 0, NULL, "reload a file as soon as it changes"},
+                                {"watch", 0, nullptr, "reload a file as soon as it changes"},
                                 SCENE_OPTION_ROWS,
-                                {0}},
+                                {}},
     .run = run_view,
 };

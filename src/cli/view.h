@@ -9,12 +9,12 @@
 #define VIEW_OPTION_ROWS                                                                           \
     {"port", 'p', "N", "listen on this port; 0 takes a free one (default: 8080, if it is free)"},  \
     {"host", 0, "ADDR", "listen on this address (default: 127.0.0.1)"},                            \
-    {"browse", 'b', NULL, "open the browser even without a display"},                              \
-    {"no-browser", 0, NULL, "never open the browser"},                                             \
+    {"browse", 'b', nullptr, "open the browser even without a display"},                              \
+    {"no-browser", 0, nullptr, "never open the browser"},                                             \
     {"verbosity", 0, "LEVEL", "quiet, default or debug"}
 // clang-format on
 
-// Starts a server with those options added to `options`, or reports why not and gives NULL.
+// Starts a server with those options added to `options`, or reports why not and gives null.
 // Add models to its library, and then run it.
 Server *view_start(Call *call, ServerOptions options);
 

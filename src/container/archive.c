@@ -17,7 +17,7 @@
 #define FREE_RESTARTS 4
 
 typedef struct {
-    const char *name;   // as a clean path; NULL if it makes none
+    const char *name;   // as a clean path; null if it makes none
     Str key;            // the name as it is stored
     size_t position;    // among the headers
     const char *target; // for a link, the name of the member that it leads to
@@ -77,7 +77,7 @@ static Reader *open_reader(File *file, bool checks_sums) {
     if (zip_sniff(file->bytes)) {
         archive_read_support_format_zip(reader->archive);
         archive_read_set_format_option(reader->archive, "zip", "ignorecrc32",
-                                       checks_sums ? NULL : "1");
+                                       checks_sums ? nullptr : "1");
     } else {
         archive_read_support_format_tar(reader->archive);
     }
@@ -110,7 +110,7 @@ static int next_header(Reader *reader, Header *header) {
         *header = (Header){.name = str(archive_entry_pathname(entry)),
                            .link = str(hard_link ? hard_link : archive_entry_symlink(entry)),
                            .is_file = archive_entry_filetype(entry) == AE_IFREG,
-                           .is_hard_link = hard_link != NULL,
+                           .is_hard_link = hard_link != nullptr,
                            .is_encrypted = archive_entry_is_data_encrypted(entry),
                            .size = archive_entry_size_is_set(entry) ? archive_entry_size(entry)
                                                                     : NNL_UNKNOWN};
@@ -151,20 +151,21 @@ static const char *link_target(Arena *arena, const char *name, const Header *hea
     int within = (int)(strlen(name) - str_after_last(str(name), '/').size);
     const char *path = text_format(arena, "%.*s%.*s", header->is_hard_link ? 0 : within, name,
                                    (int)header->link.size, header->link.data);
-    const char *target = str_starts(header->link, STR("/")) ? NULL : path_clean(arena, str(path));
+    const char *target =
+        str_starts(header->link, STR("/")) ? nullptr : path_clean(arena, str(path));
     return target ? target : "";
 }
 
 // Windows tools write backslashes, which libarchive turns only in names that are UTF-8.
 static const char *member_name(Arena *arena, const Header *header) {
     return header->name.size <= LIMIT_PATH ? path_clean(arena, path_slashed(arena, header->name))
-                                           : NULL;
+                                           : nullptr;
 }
 
 static void add_member(Archive *archive, Reader *reader, const Header *header) {
     Arena *arena = archive->file->arena;
     const char *name = member_name(arena, header);
-    name = name && *name ? name : NULL;
+    name = name && *name ? name : nullptr;
     if (header->link.size > 0 ? !name : !header->is_file) {
         return;
     }
@@ -236,7 +237,7 @@ static la_ssize_t read_content(Archive *archive, const Header *header, Member *m
 
 static void close_unpacker(Archive *archive) {
     arena_free(archive->unpacker->arena);
-    archive->unpacker = NULL;
+    archive->unpacker = nullptr;
     archive->restarts++;
 }
 
@@ -263,7 +264,7 @@ static bool awaits_unpacking(const Member *member) {
 // A member that is damaged or too large is left to libarchive, whose reading tells which.
 static void unpack_deflated(const File *file, Member *member) {
     const Deflated *deflated = member->deflated;
-    member->deflated = NULL;
+    member->deflated = nullptr;
     Arena *owner = arena_new(file->arena);
     Unpacked *bytes = unpacked_new(owner);
     member->in_place = unpack_is_allowed(file->set, deflated->size) &&
@@ -302,21 +303,21 @@ static void unpack_member(Archive *archive, Member *wanted) {
     }
 }
 
-// `named` is NULL for a name that the archive lacks.
+// `named` is null for a name that the archive lacks.
 static File *file_of(Archive *archive, Member *named, const char *name, Error *error) {
     Member *member = named;
     for (int hops = 0; member && member->target; hops++) {
-        member = hops < MAX_LINK_HOPS ? map_get(&archive->by_name, str(member->target)) : NULL;
+        member = hops < MAX_LINK_HOPS ? map_get(&archive->by_name, str(member->target)) : nullptr;
     }
     if (!member) {
         error_set(error, "%.200s %s", name,
                   named ? "is refused: it is a link to no file in the archive" : "is missing");
-        return NULL;
+        return nullptr;
     }
     unpack_member(archive, member);
     if (member->trouble) {
         error_set(error, "%.200s cannot be unpacked: %s", name, member->trouble);
-        return NULL;
+        return nullptr;
     }
     if (!named->file) {
         named->file =
@@ -386,10 +387,10 @@ static void check_member_count(uint64_t count) {
 }
 
 static const void *parse_archive(File *file, Error *error) {
-    static const FolderKind kind = {open_member, NULL};
+    static const FolderKind kind = {open_member, nullptr};
     if (!archive_sniff(file->bytes)) {
         error_set(error, "not a zip or tar archive");
-        return NULL;
+        return nullptr;
     }
     Archive *archive = NEW(file->arena, Archive);
     archive->file = file;
@@ -411,7 +412,7 @@ static const void *parse_archive(File *file, Error *error) {
                      (zip_sniff(file->bytes) && zip_end(file->bytes, STR("PK\5\6")).size == 0);
     if (file->cut_off && archive->members.count == 0) {
         error_set(error, "the archive is cut off or damaged: %s", reader_trouble(reader));
-        archive = NULL;
+        archive = nullptr;
     }
     arena_free(reader->arena);
     return archive;

@@ -13,7 +13,7 @@ static inline bool archive_sniff(Str bytes) {
 
 // The members, as a folder. Stored ones are read in place; others are unpacked when opened, which
 // is quickest in their stored order. An archive that is cut off gives what it still holds.
-// NULL, with a message, if it is no archive or a broken one. `error` may be NULL.
+// Null, with a message, if it is no archive or a broken one. `error` may be null.
 Folder *archive_of(File *file, Error *error);
 
 // All members in their stored order, for an archive whose names are keys and not paths: "/w", ".w"

@@ -26,7 +26,7 @@ struct ChunkCache {
 };
 
 static void discard(ChunkCache *cache, CachedChunk *chunk) {
-    chunk->slot->chunk = NULL;
+    chunk->slot->chunk = nullptr;
     cache->size -= sizeof *chunk + chunk->size;
     free(chunk);
 }
@@ -43,8 +43,8 @@ static void cache_free(void *resource) {
 
 ChunkCache *cache_new(Arena *arena) {
     ChunkCache *cache = NEW(arena, ChunkCache);
-    pthread_mutex_init(&cache->lock, NULL);
-    pthread_cond_init(&cache->settled, NULL);
+    pthread_mutex_init(&cache->lock, nullptr);
+    pthread_cond_init(&cache->settled, nullptr);
     TAILQ_INIT(&cache->idle);
     cache->readers = parallel_workers();
     arena_defer(arena, cache_free, cache);
@@ -96,7 +96,7 @@ const char *cache_acquire(ChunkCache *cache, const CacheRequest *request, Error 
     pthread_mutex_unlock(&cache->lock);
     if (!chunk) {
         error_set(error, "out of memory");
-        return NULL;
+        return nullptr;
     }
     bool decoded = request->decode(request->context, request->index, chunk->bytes, error);
     pthread_mutex_lock(&cache->lock);
@@ -106,7 +106,7 @@ const char *cache_acquire(ChunkCache *cache, const CacheRequest *request, Error 
     }
     pthread_cond_broadcast(&cache->settled);
     pthread_mutex_unlock(&cache->lock);
-    return decoded ? chunk->bytes : NULL;
+    return decoded ? chunk->bytes : nullptr;
 }
 
 void cache_release(ChunkCache *cache, CacheSlot *slot) {

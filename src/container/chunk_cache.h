@@ -25,6 +25,6 @@ ChunkCache *cache_new(Arena *arena);
 
 // Whether another thread is decoding the chunk now.
 bool cache_is_busy(ChunkCache *cache, const CacheSlot *slot);
-// The chunk's bytes, which stay until `cache_release`. NULL on failure.
+// The chunk's bytes, which stay until `cache_release`. Null on failure.
 const char *cache_acquire(ChunkCache *cache, const CacheRequest *request, Error *error);
 void cache_release(ChunkCache *cache, CacheSlot *slot);

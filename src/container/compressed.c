@@ -44,7 +44,7 @@ static bool unpack_at_once(File *file, Unpacked *bytes) {
     size_t used = 0;
     bool is_whole = state && libdeflate_gzip_decompress_ex(state, file->bytes.data,
                                                            file->bytes.size, bytes->data, size,
-                                                           &used, NULL) == LIBDEFLATE_SUCCESS;
+                                                           &used, nullptr) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(state);
     if (!is_whole || used != file->bytes.size) {
         return false;
@@ -104,7 +104,7 @@ static const void *parse_content(File *file, Error *error) {
         arena_free(owner); // the size that a cut-off file seems to state is arbitrary
         bytes = unpacked_new(file->arena);
         if (!unpack_in_steps(file, bytes, error)) {
-            return NULL;
+            return nullptr;
         }
     }
     File *content = file_inside(file, (Str){bytes->data, bytes->size});

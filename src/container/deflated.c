@@ -42,7 +42,7 @@ bool deflated_unpack(const Deflated *member, char *out) {
     Cursor after = {member->packed};
     bool is_whole = state && libdeflate_deflate_decompress_ex(
                                  state, after.bytes.data, after.bytes.size, out, member->size,
-                                 &after.at, NULL) == LIBDEFLATE_SUCCESS;
+                                 &after.at, nullptr) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(state);
     if (!is_whole) {
         return false;
@@ -100,7 +100,7 @@ static void work_ahead(LazyMember *member) {
             return;
         }
         if (!cache_is_busy(cache, &member->next->slot)) {
-            if (acquire(member->next, NULL)) {
+            if (acquire(member->next, nullptr)) {
                 cache_release(cache, &member->next->slot);
             }
             return;

@@ -13,10 +13,10 @@ typedef struct {
 } Deflated;
 
 // The member whose data starts at `start`. False if it is packed in another way.
-NODISCARD bool deflated_at(Str zip, size_t start, uint64_t size, Deflated *member);
+[[nodiscard]] bool deflated_at(Str zip, size_t start, uint64_t size, Deflated *member);
 
 // All `size` bytes. False if there are more or fewer, or they fail their checksum.
-NODISCARD bool deflated_unpack(const Deflated *member, char *out);
+[[nodiscard]] bool deflated_unpack(const Deflated *member, char *out);
 // As many of its first bytes as fit, or as are sound.
 Str deflated_start(const Deflated *member, char *out, size_t room);
 

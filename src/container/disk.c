@@ -62,7 +62,7 @@ static bool map_descriptor(int descriptor, struct stat *status, Str *mapping, Er
         return fail(error, "is not a regular file");
     }
     if (status->st_size > 0) {
-        void *data = mmap(NULL, (size_t)status->st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+        void *data = mmap(nullptr, (size_t)status->st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
         if (data == MAP_FAILED) {
             return fail(error, "cannot be mapped: %s", strerror(errno));
         }
@@ -84,7 +84,7 @@ static File *map_file(Folder *folder, const char *name, const char *path, const 
         close(descriptor);
     }
     if (!mapped) {
-        return NULL;
+        return nullptr;
     }
     faults_expect(arena, *mapping);
     File *file = folder_new_file(folder, name, *mapping);
@@ -130,20 +130,23 @@ static File *open_named(Folder *folder, const char *name, const char *home, Erro
         } else {
             error_set(error, "cannot be read: %s", strerror(errno));
         }
-        return NULL;
+        return nullptr;
     }
     if (home && !lies_in(real, folder->home) && !lies_in(real, home)) {
         error_set(error, "is refused: it is a link that leads out of the model's folder");
-        return NULL;
+        return nullptr;
     }
     File *file = map_get(&disk->opened, str(name));
-    if (!file && (file = map_file(folder, name, path, real, error))) {
-        map_put(arena, &disk->opened, str(name), file);
+    if (!file) {
+        file = map_file(folder, name, path, real, error);
+        if (file) {
+            map_put(arena, &disk->opened, str(name), file);
+        }
     }
     if (file && is_being_downloaded(path, file->bytes.size > 0)) {
         file_use(file);
         error_set(error, "is an unfinished download");
-        return NULL;
+        return nullptr;
     }
     return file;
 }
@@ -171,6 +174,7 @@ static void list_subfolder(DiskFolder *disk, const char *within, NameVec *files)
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         struct stat status;
         if (name_is_hidden(str(entry->d_name)) ||
+            // NOLINTNEXTLINE(clang-analyzer-unix.StdCLibraryFunctions): it is open
             fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
             continue;
         }
@@ -193,7 +197,7 @@ static int compare_names(const void *a, const void *b) {
 static void list_more(Folder *folder, NameVec *names) {
     DiskFolder *disk = (DiskFolder *)folder;
     NameVec subfolders = disk->unlisted;
-    disk->unlisted = (NameVec){0};
+    disk->unlisted = (NameVec){};
     for (size_t i = 0; i < subfolders.count; i++) {
         list_subfolder(disk, subfolders.items[i], names);
     }
@@ -211,7 +215,7 @@ Folder *disk_folder(FileSet *set, const char *path, Error *error) {
     char real[PATH_MAX];
     if (!realpath(*path ? path : ".", real)) {
         error_set(error, "cannot be read: %s", strerror(errno));
-        return NULL;
+        return nullptr;
     }
     DiskFolder *disk = NEW(set->arena, DiskFolder);
     disk->folder = (Folder){.kind = &kind,
@@ -226,7 +230,7 @@ Folder *disk_folder(FileSet *set, const char *path, Error *error) {
 File *disk_file(FileSet *set, const char *path, Error *error) {
     Folder *folder = disk_folder(set, folder_part(set->arena, path), error);
     const char *name = concatenate(set->arena, str_after_last(str(path), '/').data, "", "");
-    File *file = folder ? open_named(folder, name, NULL, error) : NULL;
+    File *file = folder ? open_named(folder, name, nullptr, error) : nullptr;
     if (file) {
         file_use(file);
     }

@@ -3,7 +3,7 @@
 
 #include "container/file.h"
 
-// Each gives NULL and the cause, without the path.
+// Each gives null and the cause, without the path.
 Folder *disk_folder(FileSet *set, const char *path, Error *error);
 File *disk_file(FileSet *set, const char *path, Error *error);
 

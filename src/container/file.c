@@ -31,7 +31,7 @@ File *file_inside(File *outer, Str bytes) {
     File *file = arena_copy(outer->arena, outer, 1, sizeof *file);
     file->bytes = bytes;
     file->depth++;
-    file->cache = (Map){0};
+    file->cache = (Map){};
     return file;
 }
 
@@ -83,43 +83,43 @@ static File *open_side_file(Folder *folder, Str within, Str name, const char *ho
     Arena *arena = folder->set->arena;
     if (name.size == 0 || name.size > LIMIT_PATH || memchr(name.data, 0, name.size)) {
         error_set(error, "'%.*s' is no usable file name", STR_ARG(name));
-        return NULL;
+        return nullptr;
     }
     // A model that was saved on Windows may name its side files with backslashes.
     Str slashed = path_slashed(arena, name);
     if (!stays_inside(slashed)) {
         error_set(error, "%.*s is refused: it is not inside the model's folder", STR_ARG(name));
-        return NULL;
+        return nullptr;
     }
     const char *path = path_clean(arena, str(joined(arena, within, slashed)));
     File *file = folder->kind->open(folder, path, home ? home : "", error);
     if (!file) {
-        return NULL;
+        return nullptr;
     }
     file_use(file);
     const char *placeholder = placeholder_kind(file->bytes);
     if (placeholder) {
         error_set(error, "%.*s is %s", STR_ARG(name), placeholder);
-        return NULL;
+        return nullptr;
     }
     return file;
 }
 
 File *folder_file(Folder *folder, Str name, Error *error) {
-    return open_side_file(folder, STR(""), name, NULL, error);
+    return open_side_file(folder, STR(""), name, nullptr, error);
 }
 
 File *file_sibling(File *file, Str name, Error *error) {
     if (!file->folder) {
         error_set(error, "%.*s is missing: a model in memory has no side files", STR_ARG(name));
-        return NULL;
+        return nullptr;
     }
     Str within = str_slice(str(file->name), 0, strlen(file->name) - file_base_name(file).size);
     File *sibling = open_side_file(file->folder, within, name, file->home, error);
     if (!sibling && file->unwrapped) {
         Str wrapped_name = str(joined(file->arena, name, STR(".gz")));
-        File *wrapped = open_side_file(file->folder, within, wrapped_name, file->home, NULL);
-        sibling = wrapped ? compressed_content(wrapped, error) : NULL;
+        File *wrapped = open_side_file(file->folder, within, wrapped_name, file->home, nullptr);
+        sibling = wrapped ? compressed_content(wrapped, error) : nullptr;
     }
     return sibling;
 }
@@ -133,7 +133,7 @@ File *file_companion(File *file, const char *extension, Error *error) {
     for (char *letter = name + file_stem(file).size; *letter; letter++) {
         *letter = (char)toupper((unsigned char)*letter);
     }
-    return file_sibling(file, str(name), NULL);
+    return file_sibling(file, str(name), nullptr);
 }
 
 typedef struct {

@@ -12,7 +12,7 @@ typedef struct {
     const char *path; // for messages: "models/net.keras/config.json"
     const char *name; // within its folder or archive: "config.json", "sub/model.xml"
     Str bytes;
-    Folder *folder; // NULL for memory
+    Folder *folder; // null for memory
     FileSet *set;
     int depth; // how many archives are around it
     Map cache;
@@ -42,7 +42,7 @@ void file_release_pages(const File *file);
 Str file_base_name(const File *file);
 Str file_stem(const File *file);
 
-// The side file at `name`, relative to the folder that `file` is in. On failure it gives NULL and
+// The side file at `name`, relative to the folder that `file` is in. On failure it gives null and
 // a message such as "model.bin is missing". A name with ".." or an absolute path is refused, and
 // so is a link that leads out of the model's folder. Asking twice gives the same File.
 File *file_sibling(File *file, Str name, Error *error);
@@ -57,7 +57,7 @@ NameVec folder_list(Folder *folder);
 // As file_sibling, relative to the top of the folder.
 File *folder_file(Folder *folder, Str name, Error *error);
 
-// Parses a container once for all probes and the reader. `parse` gives NULL and a message if the
-// file is not of its kind or is broken, and that is remembered too. `error` may be NULL.
+// Parses a container once for all probes and the reader. `parse` gives null and a message if the
+// file is not of its kind or is broken, and that is remembered too. `error` may be null.
 typedef const void *(*ContainerParse)(File *file, Error *error);
 const void *file_parsed(File *file, ContainerParse parse, Error *error);

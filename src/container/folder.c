@@ -8,7 +8,7 @@ NameVec folder_level(Folder *folder, size_t level) {
 }
 
 NameVec folder_list(Folder *folder) {
-    NameVec all = {0};
+    NameVec all = {};
     for (size_t level = 0; level < LIMIT_FOLDER_DEPTH; level++) {
         NameVec names = folder_level(folder, level);
         for (size_t i = 0; i < names.count; i++) {
@@ -19,7 +19,7 @@ NameVec folder_list(Folder *folder) {
 }
 
 File *folder_candidate(Folder *folder, const char *name, bool follow_any_link, Error *error) {
-    return folder->kind->open(folder, name, follow_any_link ? NULL : "", error);
+    return folder->kind->open(folder, name, follow_any_link ? nullptr : "", error);
 }
 
 File *folder_new_file(Folder *folder, const char *name, Str bytes) {
@@ -48,7 +48,7 @@ const char *path_clean(Arena *arena, Str path) {
     for (Str rest = path, part; str_split(&rest, '/', &part);) {
         if (str_is(part, "..")) {
             if (size == 0) {
-                return NULL;
+                return nullptr;
             }
             size -= str_after_last((Str){clean, size}, '/').size;
             size -= size > 0;

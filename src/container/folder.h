@@ -24,9 +24,9 @@ struct FileSet {
 };
 
 typedef struct {
-    // `name` is clean. A link may lead into the folder or into `home`; anywhere if `home` is NULL.
+    // `name` is clean. A link may lead into the folder or into `home`; anywhere if `home` is null.
     File *(*open)(Folder *folder, const char *name, const char *home, Error *error);
-    // Fills the next of `levels`; NULL if they are all filled from the start.
+    // Fills the next of `levels`; null if they are all filled from the start.
     void (*list_more)(Folder *folder, NameVec *names);
 } FolderKind;
 
@@ -52,7 +52,7 @@ void file_set_count(FileSet *set, size_t size);
 File *folder_new_file(Folder *folder, const char *name, Str bytes);
 // With slashes for backslashes.
 Str path_slashed(Arena *arena, Str path);
-// Joined by single slashes, without "." and with each ".." applied. NULL if it leaves the top.
+// Joined by single slashes, without "." and with each ".." applied. Null if it leaves the top.
 const char *path_clean(Arena *arena, Str path);
 // Whether a listing leaves out a file or folder of this name.
 bool name_is_hidden(Str name);

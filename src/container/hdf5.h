@@ -35,7 +35,7 @@ struct Hdf5Node {
     // Canonical; in place if the dataset is contiguous and little-endian, and short if the file is
     // cut off. An opaque type is DTYPE(UNKNOWN), with its bytes here.
     Blob blob;
-    const char *absent;         // why there are no values, or NULL
+    const char *absent;         // why there are no values, or null
     const char *const *strings; // for DTYPE(STRING): one for each element
     const Str *raw_strings;     // the same as stored, less padding: for bytes that are no text
     const char *reference;      // for a scalar object reference: the path that it points to
@@ -48,12 +48,12 @@ struct Hdf5Node {
 // Whether it has the signature, at 0 or after a user block.
 bool hdf5_sniff(Str bytes);
 
-// The root, parsed once. NULL, with a message, if the file is no HDF5 or is broken.
-// `error` may be NULL. Nodes last while the model is read; what they point to, as long as the
+// The root, parsed once. Null, with a message, if the file is no HDF5 or is broken.
+// `error` may be null. Nodes last while the model is read; what they point to, as long as the
 // model.
 const Hdf5Node *hdf5_of(File *file, Error *error);
 
-// The child with exactly this name, in logarithmic time. `group` may be NULL.
+// The child with exactly this name, in logarithmic time. `group` may be null.
 const Hdf5Node *hdf5_child(const Hdf5Node *group, Str name);
-// Follows a path with slashes. `group` may be NULL.
+// Follows a path with slashes. `group` may be null.
 const Hdf5Node *hdf5_find(const Hdf5Node *group, Str path);

@@ -156,7 +156,7 @@ static bool skip_mark(Str *rest, Str mark) {
 
 // Out of memory, json-c 0.16 crashes, or drops members and ends of strings and reports success.
 static void require_memory(size_t size) {
-    void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *trial = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (trial == MAP_FAILED) {
         bail("out of memory");
     }
@@ -166,7 +166,7 @@ static void require_memory(size_t size) {
 // Into `parser->root`, in place of the one before.
 static bool take_whole(Parser *parser, Str *rest) {
     json_object_put(parser->root);
-    parser->root = NULL;
+    parser->root = nullptr;
     for (size_t taken = 0;;) {
         if (parser->assured == 0) {
             require_memory(PIECE_MEMORY + taken * GROWTH_PER_BYTE);
@@ -188,7 +188,7 @@ static bool take_whole(Parser *parser, Str *rest) {
 static bool take_value(Parser *parser, Str *rest, int level, Attr *value);
 
 static bool take_items(Parser *parser, Str *rest, int level, Attr *list) {
-    AttrVec items = {0};
+    AttrVec items = {};
     do {
         Attr item;
         if (!take_value(parser, rest, level + 1, &item)) {
@@ -201,8 +201,8 @@ static bool take_items(Parser *parser, Str *rest, int level, Attr *list) {
 }
 
 static bool take_members(Parser *parser, Str *rest, int level, Attr *map) {
-    AttrVec members = {0};
-    Map places = {0}; // a repeated key keeps its first place and its last value
+    AttrVec members = {};
+    Map places = {}; // a repeated key keeps its first place and its last value
     do {
         Attr key, member;
         if (!take_value(parser, rest, SPLIT_LEVELS, &key) || key.kind != NNL_STRING ||
@@ -239,19 +239,19 @@ static bool take_value(Parser *parser, Str *rest, int level, Attr *value) {
     return may_split && (is_map ? take_members : take_items)(parser, rest, level, value);
 }
 
-// NULL for anything amiss, of which one pass over the whole text gives the place.
+// Null for anything amiss, of which one pass over the whole text gives the place.
 static const Attr *parse_in_parts(Arena *arena, Str rest) {
     Parser *parser = parser_new(arena, rest, LIMIT_DEPTH - SPLIT_LEVELS);
     Attr root;
     bool is_sound = take_value(parser, &rest, 0, &root) && str_trim(rest).size == 0;
     arena_free(parser->scratch);
-    return is_sound ? arena_copy(arena, &root, 1, sizeof root) : NULL;
+    return is_sound ? arena_copy(arena, &root, 1, sizeof root) : nullptr;
 }
 
 const Attr *json_parse(Arena *arena, Str text, Error *error) {
     text = str_skip_bom(text);
     if (!within_limits(arena, text, error)) {
-        return NULL;
+        return nullptr;
     }
     const Attr *joined = parse_in_parts(arena, text);
     if (joined) {
@@ -265,7 +265,7 @@ const Attr *json_parse(Arena *arena, Str text, Error *error) {
         parser->root = json_tokener_parse_ex(parser->tokener, "", 1); // ends a bare number
     }
     enum json_tokener_error status = json_tokener_get_error(parser->tokener);
-    Attr *root = NULL;
+    Attr *root = nullptr;
     if (status == json_tokener_success && str_trim(rest).size == 0) {
         root = NEW(arena, Attr);
         *root = convert(parser, parser->root);
@@ -279,7 +279,7 @@ const Attr *json_parse(Arena *arena, Str text, Error *error) {
 static const void *parse_file(File *file, Error *error) {
     if (!json_sniff(file->bytes)) {
         error_set(error, "not JSON");
-        return NULL;
+        return nullptr;
     }
     return json_parse(file->arena, file->bytes, error);
 }

@@ -7,8 +7,8 @@
 // Whether it starts as a JSON object or array does, after any byte-order mark.
 bool json_sniff(Str bytes);
 
-// NULL on failure, with the line and column in the message.
+// Null on failure, with the line and column in the message.
 const Attr *json_parse(Arena *arena, Str text, Error *error);
 
-// The whole file, parsed once. `error` may be NULL.
+// The whole file, parsed once. `error` may be null.
 const Attr *json_of(File *file, Error *error);

@@ -191,7 +191,7 @@ static bool parse_header(Arena *arena, Str bytes, NpyHeader *result, Error *erro
     if (cursor.failed) {
         return fail(error, "the array's header is cut off");
     }
-    Str type = {0}, order = {0};
+    Str type = {}, order = {};
     Shape shape = SHAPE_UNKNOWN;
     for (bool is_dictionary = unwrap(&header, '{', '}'); is_dictionary && header.size > 0;) {
         Str value = take_until(&header, ',');
@@ -225,7 +225,7 @@ bool npy_parse(Arena *arena, Str bytes, NpyArray *array, Error *error) {
 }
 
 bool npy_plain_header(Arena *arena, Str start, NpyHeader *header) {
-    return parse_header(arena, start, header, NULL) && !header->column_major &&
+    return parse_header(arena, start, header, nullptr) && !header->column_major &&
            item_type(header->type).dtype->block_bytes > 0;
 }
 

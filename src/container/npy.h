@@ -9,14 +9,14 @@ typedef struct {
     Shape shape;
     Blob blob;                  // canonical; short if the data is cut off
     const char *const *strings; // for DTYPE(STRING): one for each element
-    const char *absent;         // why there are no values, or NULL
+    const char *absent;         // why there are no values, or null
     Str pickled; // for objects in a .npy file: a pickle of the whole array; else empty
 } NpyArray;
 
 bool npy_sniff(Str bytes);
 
 // Reads the header, and no values but strings. The result borrows `bytes`.
-NODISCARD bool npy_parse(Arena *arena, Str bytes, NpyArray *array, Error *error);
+[[nodiscard]] bool npy_parse(Arena *arena, Str bytes, NpyArray *array, Error *error);
 typedef struct {
     Str type;
     Shape shape;
@@ -26,7 +26,7 @@ typedef struct {
 
 // The same in two steps, for a file of which only the `start` is at hand. The first gives false
 // unless the array is of row-major numbers, which alone can be read a range at a time.
-NODISCARD bool npy_plain_header(Arena *arena, Str start, NpyHeader *header);
+[[nodiscard]] bool npy_plain_header(Arena *arena, Str start, NpyHeader *header);
 NpyArray npy_plain_array(Arena *arena, NpyHeader header, Blob whole);
 
 // The array whose elements of `type` start at `data`.

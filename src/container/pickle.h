@@ -39,7 +39,7 @@ struct PickleValue {
         struct {
             const PickleValue *callable;  // a global, or the object that a call gave
             const PickleValue *arguments; // a tuple
-            const PickleValue *state;     // or NULL
+            const PickleValue *state;     // or null
         };
     };
     // Of a list, tuple, set or array of objects; of a dict, keys and values in turn.
@@ -57,23 +57,23 @@ typedef struct {
 // Whether it starts as a pickle does. Quick, and also true of one that is cut off.
 bool pickle_sniff(Str bytes);
 
-// NULL on failure, with the byte offset in the message. The result borrows `bytes`.
+// Null on failure, with the byte offset in the message. The result borrows `bytes`.
 const Pickle *pickle_parse(Arena *arena, Str bytes, Error *error);
 
-// The whole file, parsed once. `error` may be NULL.
+// The whole file, parsed once. `error` may be null.
 const Pickle *pickle_of(File *file, Error *error);
 
 // Whether the global only builds plain data: a container, a number, a NumPy array.
 bool pickle_global_is_data(Str name);
 
-// ---- Reading. Each accepts NULL or the wrong kind, so look-ups chain without checks. ----
+// ---- Reading. Each accepts null or the wrong kind, so look-ups chain without checks. ----
 
 static inline bool pickle_is(const PickleValue *value, PickleKind kind) {
     return value && value->kind == kind;
 }
 
 static inline const PickleValue *pickle_at(const PickleValue *value, size_t index) {
-    return value && index < value->count ? value->items[index] : NULL;
+    return value && index < value->count ? value->items[index] : nullptr;
 }
 
 // What a string or bytes holds; else empty.

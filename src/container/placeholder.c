@@ -10,7 +10,7 @@ static Str skip_prolog(Str text) {
         text = str_trim(text);
         Str closer = str_starts(text, STR("<!--")) ? STR("-->") : STR("?>");
         bool skips = str_starts(text, STR("<!--")) || str_starts(text, STR("<?xml"));
-        const char *end = skips ? memmem(text.data, text.size, closer.data, closer.size) : NULL;
+        const char *end = skips ? memmem(text.data, text.size, closer.data, closer.size) : nullptr;
         if (!end) {
             return text;
         }
@@ -34,8 +34,8 @@ const char *placeholder_kind(Str bytes) {
     if (str_starts(markup, STR("<Error><Code>"))) {
         return "a server's error message saved in place of the data: download the file again";
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *const download_suffixes[] = {".crdownload", ".part",       ".partial",
-                                         ".download",   ".incomplete", NULL};
+                                         ".download",   ".incomplete", nullptr};

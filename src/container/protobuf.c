@@ -144,7 +144,7 @@ PbMessage pb_message(const PbField *field) {
     } else {
         return field->inside;
     }
-    return (PbMessage){0};
+    return (PbMessage){};
 }
 
 Str pb_bytes(const PbField *field) {
@@ -211,7 +211,7 @@ int64_t pb_enum(const PbField *field, const PbEnum *names, size_t count) {
 }
 
 PbEntry pb_entry(const PbField *field) {
-    PbEntry entry = {0};
+    PbEntry entry = {};
     PbMessage message = pb_message(field);
     for (PbField part; pb_next(&message, &part);) {
         if (pb_is(&part, 1, "key")) {

@@ -19,7 +19,7 @@ typedef struct {
     Arena *arena; // for unescaped strings and `damage`
     Str bytes;
     bool is_text;
-    const char *damage; // "at byte 12: ..." or "line 3, column 7: ..."; NULL if none was met yet
+    const char *damage; // "at byte 12: ..." or "line 3, column 7: ..."; null if none was met yet
     bool cut;           // the input ends early
     VEC(struct PbToken) tokens;
 } Protobuf;

@@ -2,6 +2,7 @@
 #include "container/protobuf_text.h"
 
 #include <math.h>
+#include <stdckdint.h>
 
 #include "base/limits.h"
 
@@ -142,7 +143,7 @@ static bool scan_list(Scanner *scanner, Str name, bool had_colon, int depth) {
 // A word, or an extension's name in brackets.
 static Str scan_name(Scanner *scanner) {
     const char *start = scanner->at;
-    const char *close = peek(scanner) == '[' ? memchr(start, ']', scanner->end - start) : NULL;
+    const char *close = peek(scanner) == '[' ? memchr(start, ']', scanner->end - start) : nullptr;
     if (!close) {
         return scan_word(scanner);
     }
@@ -192,8 +193,7 @@ static uint64_t take_digits(Str *rest, unsigned base, size_t most) {
     uint64_t value = 0, next;
     size_t used = 0;
     while (used < most && used < rest->size && digit_value(rest->data[used]) < base &&
-           !__builtin_mul_overflow(value, base, &next) &&
-           !__builtin_add_overflow(next, digit_value(rest->data[used]), &next)) {
+           !ckd_mul(&next, value, base) && !ckd_add(&next, next, digit_value(rest->data[used]))) {
         value = next;
         used++;
     }

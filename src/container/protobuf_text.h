@@ -15,5 +15,5 @@ void pb_damage(Protobuf *source, const char *place, const char *what);
 
 // The contents of one or more adjacent string literals.
 Str pb_text_unquote(Arena *arena, Str literals);
-NODISCARD bool pb_text_int(Str word, int64_t *out);
-NODISCARD bool pb_text_real(Str word, double *out);
+[[nodiscard]] bool pb_text_int(Str word, int64_t *out);
+[[nodiscard]] bool pb_text_real(Str word, double *out);

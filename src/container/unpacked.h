@@ -13,7 +13,7 @@ typedef struct {
 Unpacked *unpacked_new(Arena *arena);
 // Makes room for `more` bytes, which may move the data. The first gives false, and the second
 // bails, if there is no memory.
-NODISCARD bool unpacked_try_reserve(Unpacked *bytes, size_t more);
+[[nodiscard]] bool unpacked_try_reserve(Unpacked *bytes, size_t more);
 void unpacked_reserve(Unpacked *bytes, size_t more);
 
 // Whether a model's files may unpack to this much more.

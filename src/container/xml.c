@@ -3,7 +3,6 @@
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <pthread.h>
-#include <stdalign.h>
 
 #include "base/limits.h"
 #include "base/out.h"
@@ -13,7 +12,6 @@
 #else
 #define LIBXML_ERROR xmlError
 #endif
-#define UNUSED __attribute__((unused))
 
 #define BLOCK_BYTES (64 << 10)
 #define PEEK_BYTES (1 << 20) // room for a licence in a comment before the root
@@ -101,15 +99,15 @@ static void refuse(Reader *reader, const char *cause) {
 }
 
 static const char *full_name(const Reader *reader, const xmlChar *prefix, const xmlChar *name) {
-    const xmlChar *full = prefix ? xmlDictQLookup(reader->parser->dict, prefix, name) : NULL;
+    const xmlChar *full = prefix ? xmlDictQLookup(reader->parser->dict, prefix, name) : nullptr;
     return (const char *)(full ? full : name);
 }
 
 // Each attribute is five pointers: name, prefix, namespace, and the two ends of its value.
 static void on_start(void *context, const xmlChar *tag, const xmlChar *prefix,
-                     UNUSED const xmlChar *uri, UNUSED int namespace_count,
-                     UNUSED const xmlChar **namespaces, int count, UNUSED int defaulted,
-                     const xmlChar **fields) {
+                     [[maybe_unused]] const xmlChar *uri, [[maybe_unused]] int namespace_count,
+                     [[maybe_unused]] const xmlChar **namespaces, int count,
+                     [[maybe_unused]] int defaulted, const xmlChar **fields) {
     Reader *reader = context;
     if (reader->depth == LIMIT_DEPTH) {
         refuse(reader, text_format(reader->arena, "elements are nested deeper than the limit of %d",
@@ -132,9 +130,9 @@ static void on_start(void *context, const xmlChar *tag, const xmlChar *prefix,
             (XmlAttribute){full_name(reader, fields[1], fields[0]), push_text(reader, value)};
     }
     *element = (XmlElement){full_name(reader, prefix, tag), attributes, (size_t)count, STR(""),
-                            reader->depth > 0 ? reader->open[reader->depth - 1].element : NULL};
+                            reader->depth > 0 ? reader->open[reader->depth - 1].element : nullptr};
     reader->root = reader->root ? reader->root : element;
-    reader->open[reader->depth++] = (Open){element, NULL, before};
+    reader->open[reader->depth++] = (Open){element, nullptr, before};
     reader->in_leaf = true;
     reader->text.size = reader->pieces = reader->assignments = 0;
     if (reader->root_only) {
@@ -151,8 +149,8 @@ static void on_text(void *context, const xmlChar *text, int size) {
     }
 }
 
-static void on_end(void *context, UNUSED const xmlChar *tag, UNUSED const xmlChar *prefix,
-                   UNUSED const xmlChar *uri) {
+static void on_end(void *context, [[maybe_unused]] const xmlChar *tag,
+                   [[maybe_unused]] const xmlChar *prefix, [[maybe_unused]] const xmlChar *uri) {
     Reader *reader = context;
     if (reader->failed) {
         return;
@@ -178,8 +176,9 @@ static void on_end(void *context, UNUSED const xmlChar *tag, UNUSED const xmlCha
 
 // Declared entities and default attributes are how a small document becomes a huge one. The parser
 // stands at the bracket that would open them.
-static void on_doctype(void *context, const xmlChar *name, UNUSED const xmlChar *public_id,
-                       UNUSED const xmlChar *system_id) {
+static void on_doctype(void *context, const xmlChar *name,
+                       [[maybe_unused]] const xmlChar *public_id,
+                       [[maybe_unused]] const xmlChar *system_id) {
     Reader *reader = context;
     if (*reader->parser->input->cur == '[') {
         reader->root = NEW(reader->arena, XmlElement);
@@ -277,7 +276,7 @@ static void restore_route(void *route) {
     xmlSetStructuredErrorFunc(((ErrorRoute *)route)->context, ((ErrorRoute *)route)->handler);
 }
 
-static void ignore_error(UNUSED void *context, UNUSED LIBXML_ERROR *error) {
+static void ignore_error([[maybe_unused]] void *context, [[maybe_unused]] LIBXML_ERROR *error) {
 }
 
 // Hand-edited files have blank lines before the declaration, where XML allows none.
@@ -299,13 +298,13 @@ static const XmlElement *parse(Arena *arena, Reader settings) {
     Arena *working = arena_new(arena);
     ErrorRoute route = {xmlStructuredError, xmlStructuredErrorContext};
     arena_defer(working, restore_route, arena_copy(working, &route, 1, sizeof route));
-    xmlSetStructuredErrorFunc(NULL, ignore_error);
+    xmlSetStructuredErrorFunc(nullptr, ignore_error);
 
     Reader *reader = arena_copy(working, &settings, 1, sizeof settings);
     reader->arena = arena;
     skip_blank_lines(reader);
     reader->text = out_to_memory(working);
-    reader->top.block = new_block(arena, 256, NULL);
+    reader->top.block = new_block(arena, 256, nullptr);
     reader->top.at = reader->top.block->begin;
     xmlSAXHandler handlers = {.initialized = XML_SAX2_MAGIC,
                               .internalSubset = on_doctype,
@@ -315,7 +314,7 @@ static const XmlElement *parse(Arena *arena, Reader settings) {
                               .ignorableWhitespace = on_text,
                               .serror = on_error};
     xmlParserCtxt *parser = reader->parser =
-        xmlCreateIOParserCtxt(&handlers, reader, on_read, NULL, reader, XML_CHAR_ENCODING_NONE);
+        xmlCreateIOParserCtxt(&handlers, reader, on_read, nullptr, reader, XML_CHAR_ENCODING_NONE);
     if (!parser) {
         bail("out of memory");
     }
@@ -328,7 +327,7 @@ static const XmlElement *parse(Arena *arena, Reader settings) {
     if (reader->unread.size > 0 || reader->depth > 0 || !reader->root) {
         refuse(reader, "broken XML");
     }
-    const XmlElement *root = reader->failed && !reader->root_only ? NULL : reader->root;
+    const XmlElement *root = reader->failed && !reader->root_only ? nullptr : reader->root;
     arena_free(working);
     return root;
 }
@@ -346,7 +345,7 @@ const XmlElement *xml_peek(Arena *arena, Str bytes) {
     bytes = str_slice(bytes, 0, PEEK_BYTES);
     bool is_utf16 = str_starts(bytes, STR("\xFF\xFE")) || str_starts(bytes, STR("\xFE\xFF"));
     if (!is_utf16 && !str_starts(str_trim(str_skip_bom(bytes)), STR("<"))) {
-        return NULL;
+        return nullptr;
     }
     Error ignored;
     return parse(arena, (Reader){.unread = bytes, .root_only = true, .error = &ignored});
@@ -360,7 +359,7 @@ const XmlElement *xml_child(const XmlElement *element, const char *tag) {
             return child;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 Str xml_attribute(const XmlElement *element, const char *name) {
@@ -370,7 +369,7 @@ Str xml_attribute(const XmlElement *element, const char *name) {
             return attribute->value;
         }
     }
-    return (Str){0};
+    return (Str){};
 }
 
 int64_t xml_int(const XmlElement *element, const char *name, int64_t fallback) {

@@ -44,8 +44,8 @@ static Choice choose_in_file(File *file) {
         return content ? choose_in_file(content) : no_model(file, error.message);
     }
     // A tar file's first member starts where HDF5 may after a user block.
-    Choice choice = tar_sniff(file->bytes) ? (Choice){0} : best_probe(file);
-    const char *foreign = choice.score <= SCORE_GUESS ? foreign_kind(file) : NULL;
+    Choice choice = tar_sniff(file->bytes) ? (Choice){} : best_probe(file);
+    const char *foreign = choice.score <= SCORE_GUESS ? foreign_kind(file) : nullptr;
     if (foreign) {
         return no_model(file, text_format(file->arena, "this is %s", foreign));
     }

@@ -14,8 +14,7 @@ static const struct {
     Str magic;
     const char *kind;
 } signatures[] = {
-#define MAGIC(at, bytes, kind)                                                                     \
-    { at, {bytes, sizeof(bytes) - 1}, kind }
+#define MAGIC(at, bytes, kind) {at, {bytes, sizeof(bytes) - 1}, kind}
     MAGIC(2, "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19", "a PyTorch checkpoint" NOT_READ),
     MAGIC(4, "TFL3", "a TensorFlow Lite model" NOT_READ),
     MAGIC(4, "ET12", "an ExecuTorch program" NOT_READ),
@@ -33,19 +32,19 @@ static const struct {
 };
 
 static const char *zip_kind(File *file) {
-    Folder *members = zip_sniff(file->bytes) ? archive_of(file, NULL) : NULL;
-    NameVec names = members ? folder_list(members) : (NameVec){0};
+    Folder *members = zip_sniff(file->bytes) ? archive_of(file, nullptr) : nullptr;
+    NameVec names = members ? folder_list(members) : (NameVec){};
     for (size_t i = 0; i < names.count; i++) {
         Str name = str(names.items[i]);
         if (str_ends(name, STR("/data.pkl"))) {
             const char *version =
                 text_format(file->arena, "%.*sversion", (int)name.size - 8, name.data);
-            if (folder_file(members, str(version), NULL) || str_starts(name, STR("archive/"))) {
+            if (folder_file(members, str(version), nullptr) || str_starts(name, STR("archive/"))) {
                 return "a PyTorch checkpoint or TorchScript model" NOT_READ;
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 // ---- Protobuf messages, by the fields that they start with ----
@@ -83,7 +82,7 @@ static const char *protobuf_kind(File *file) {
     PbField version, second, field;
     if (!next_is(&top, 1, PB_VARINT, &version) || version.bits > 20 ||
         !next_is(&top, 2, PB_LENGTH, &second)) {
-        return NULL;
+        return nullptr;
     }
     if (pb_next(&top, &field) && field.number >= 200 && field.wire == PB_LENGTH) {
         return "a Core ML model" NOT_READ;
@@ -93,7 +92,7 @@ static const char *protobuf_kind(File *file) {
             return "a TensorFlow SavedModel" NOT_READ;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 // ---- Text ----
@@ -120,7 +119,7 @@ static const char *text_kind(Str bytes) {
     return str_starts(head, STR("node {")) && has_operation ? "a TensorFlow GraphDef" NOT_READ
            : str_starts(head, STR("saved_model_schema_version:"))
                ? "a TensorFlow SavedModel" NOT_READ
-               : NULL;
+               : nullptr;
 }
 
 const char *foreign_kind(File *file) {
@@ -159,7 +158,7 @@ const char *foreign_unfinished(const File *file, bool is_damaged) {
     }
     return is_damaged && tail >= 8 && is_zeros(str_slice(file->bytes, size - tail, size))
                ? "ends in zeros, as an unfinished download does"
-               : NULL;
+               : nullptr;
 }
 
 void foreign_explain(File *file, Error *error) {

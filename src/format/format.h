@@ -27,5 +27,5 @@ typedef struct {
 
 // Reads the model that the file is, or holds as an archive. For readers too, when their file wraps
 // another. The message of a failure starts with the path.
-NODISCARD bool format_read_file(File *file, Builder *builder, Error *error);
-NODISCARD bool format_read_folder(Folder *folder, Builder *builder, Error *error);
+[[nodiscard]] bool format_read_file(File *file, Builder *builder, Error *error);
+[[nodiscard]] bool format_read_folder(Folder *folder, Builder *builder, Error *error);

@@ -20,4 +20,4 @@
 FORMATS(DECLARE)
 
 #define LIST(name) &name##_format,
-const Format *const format_registry[] = {FORMATS(LIST) NULL};
+const Format *const format_registry[] = {FORMATS(LIST) nullptr};

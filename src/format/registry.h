@@ -2,5 +2,5 @@
 
 #include "format/format.h"
 
-// Ends with NULL.
+// Ends with null.
 extern const Format *const format_registry[];

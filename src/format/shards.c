@@ -23,12 +23,12 @@ ShardName shard_name(const File *file) {
     ShardName name = {file_stem(file)};
     take_digits(&name.stem, &name.count);
     if (!str_ends(name.stem, STR("-of-"))) {
-        return (ShardName){0};
+        return (ShardName){};
     }
     name.stem.size -= STR("-of-").size;
     name.rest = str_slice(file_base_name(file), name.stem.size, SIZE_MAX);
     name.digits = (int)take_digits(&name.stem, &name.number).size;
-    return name.number > 0 && name.number <= name.count ? name : (ShardName){0};
+    return name.number > 0 && name.number <= name.count ? name : (ShardName){};
 }
 
 Score shard_score(const File *file) {
@@ -62,7 +62,7 @@ void extents_attach(ExtentVec *extents, Str data, bool needs_swap) {
     if (extents->count > 1) {
         qsort(extents->items, extents->count, sizeof(Extent), compare_offsets);
     }
-    const Extent *furthest = NULL;
+    const Extent *furthest = nullptr;
     for (size_t i = 0; i < extents->count; i++) {
         const Extent *extent = &extents->items[i];
         TensorDraft *tensor = extent->tensor;

@@ -106,7 +106,7 @@ Rect islands_pack(Rect *rects, const uint32_t *members, uint32_t count, double g
         widest = fmax(widest, rects[members[i]].width);
     }
     double limit = fmax(widest, sqrt(area * ASPECT));
-    Rect bounds = {0};
+    Rect bounds = {};
     Rect column = {.width = -gap};
     for (uint32_t i = 0; i < count; i++) {
         Rect *rect = &rects[members[i]];

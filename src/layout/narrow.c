@@ -143,7 +143,7 @@ static uint32_t straight_count(const Narrower *narrower, const uint32_t *items, 
     while (end < count && fits_in(narrower, &needs, items[end])) {
         end++;
     }
-    needs = (Needs){0};
+    needs = (Needs){};
     for (uint32_t at = end;
          end < count && at > 0 && end - at < JOINT_SEARCH && fits_in(narrower, &needs, items[at]);
          at--) {

@@ -22,11 +22,11 @@ static void separate_blocks(Placer *placer, const Constraints *distances) {
         apart.tail = placer->block_of[apart.tail];
         apart.head = placer->block_of[apart.head];
         uint32_t *sides[] = {&latest[2 * apart.tail], &latest[2 * apart.head + 1]};
-        Constraint *known = NULL;
+        Constraint *known = nullptr;
         for (size_t side = 0; side < COUNT_OF(sides); side++) {
             Constraint *last = *sides[side] < placer->constraints.count
                                    ? &placer->constraints.items[*sides[side]]
-                                   : NULL;
+                                   : nullptr;
             known = last && last->tail == apart.tail && last->head == apart.head ? last : known;
         }
         if (known) {

@@ -12,7 +12,7 @@ static Constraints constrain(Arena *arena, const Drawing *drawing) {
     for (uint32_t i = 0; i < drawing->arc_count; i++) {
         consumers[drawing->arcs[i].value]++;
     }
-    Constraints constraints = {0};
+    Constraints constraints = {};
     for (uint32_t i = 0; i < drawing->arc_count; i++) {
         const Arc *arc = &drawing->arcs[i];
         if (is_back[i]) {

@@ -15,7 +15,7 @@ Buckets buckets_make(Arena *arena, const uint32_t *keys, size_t stride, uint32_t
                      uint32_t key_count);
 
 #define BUCKETS_BY(arena, items, field, count, key_count)                                          \
-    buckets_make(arena, (count) ? &(items)->field : NULL, sizeof *(items), count, key_count)
+    buckets_make(arena, (count) ? &(items)->field : nullptr, sizeof *(items), count, key_count)
 
 static inline uint32_t bucket_size(Buckets buckets, uint32_t key) {
     return buckets.start[key + 1] - buckets.start[key];

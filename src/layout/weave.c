@@ -142,7 +142,7 @@ Weave weave_make(Arena *arena, const Drawing *drawing) {
 void weave_flatten(const Weave *weave, const uint32_t *members, uint32_t count, const Keyed *sorted,
                    uint32_t sorted_count, Slot *slots, uint32_t *out) {
     const Strand *strands = weave->strands;
-    slots[weave->strand_count] = (Slot){0};
+    slots[weave->strand_count] = (Slot){};
     for (uint32_t i = 0; i < count; i++) {
         uint8_t kind = strands[members[i]].kind;
         slots[members[i]] = (Slot){kind == ITEM_LEFT_WALL ? 2 : kind != ITEM_RIGHT_WALL, 0, 1};

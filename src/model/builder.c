@@ -110,13 +110,13 @@ static void add_operand(NodeDraft *node, OperandVec *operands, const char *names
     }
     if (operand.value && operand.value->graph != node->graph) {
         node_warn(node, NNL_DANGLING, "'%.200s' belongs to another graph", operand.value->name);
-        operand.value = NULL;
+        operand.value = nullptr;
     }
     vec_push(builder->node_drafts, operands, operand);
 }
 
 void node_input(NodeDraft *node, const char *name, ValueDraft *value) {
-    add_operand(node, &node->inputs, node->op ? node->op->inputs : NULL, "input",
+    add_operand(node, &node->inputs, node->op ? node->op->inputs : nullptr, "input",
                 (OperandDraft){name, value});
 }
 
@@ -129,7 +129,7 @@ void node_output(NodeDraft *node, const char *name, ValueDraft *value) {
     if (value && value->graph == node->graph) {
         value->producer = node;
     }
-    add_operand(node, &node->outputs, node->op ? node->op->outputs : NULL, "output",
+    add_operand(node, &node->outputs, node->op ? node->op->outputs : nullptr, "output",
                 (OperandDraft){name, value});
 }
 
@@ -178,7 +178,7 @@ TensorDraft *builder_tensor(Builder *builder, Str name, const DType *dtype, Shap
 
 void tensor_set_absent(TensorDraft *tensor, const char *why) {
     tensor->tensor.absent = why;
-    tensor->tensor.storage = NULL;
+    tensor->tensor.storage = nullptr;
 }
 
 void tensor_refuse(TensorDraft *tensor, nnl_warning_kind kind, const char *pattern, ...) {
@@ -197,7 +197,7 @@ static bool refuse_values(TensorDraft *tensor, nnl_warning_kind kind, const char
 
 static bool keep_values(TensorDraft *tensor, Storage storage) {
     tensor->tensor.count = (uint64_t)shape_count(tensor->tensor.shape);
-    tensor->tensor.absent = NULL;
+    tensor->tensor.absent = nullptr;
     tensor->tensor.storage = arena_copy(tensor->builder->arena, &storage, 1, sizeof storage);
     return true;
 }
@@ -235,7 +235,7 @@ bool tensor_set_strings(TensorDraft *tensor, const char *const *strings, size_t 
 // ---- Warnings ----
 
 typedef struct {
-    const char *noun, *name; // NULL if it is about the whole model
+    const char *noun, *name; // null if it is about the whole model
     uint32_t graph, node, tensor;
 } Subject;
 
@@ -261,7 +261,7 @@ __attribute__((format(printf, 4, 0))) static void warn(Builder *builder, nnl_war
     va_end(arguments)
 
 void builder_warn(Builder *builder, nnl_warning_kind kind, const char *pattern, ...) {
-    WARN_ABOUT(builder, NULL, NULL, NNL_NONE, NNL_NONE, NNL_NONE);
+    WARN_ABOUT(builder, nullptr, nullptr, NNL_NONE, NNL_NONE, NNL_NONE);
 }
 
 void node_warn(NodeDraft *node, nnl_warning_kind kind, const char *pattern, ...) {

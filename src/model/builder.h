@@ -40,14 +40,14 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    ValueDraft *value; // NULL holds the place of an omitted operand, and is dropped in the end
+    ValueDraft *value; // null holds the place of an omitted operand, and is dropped in the end
 } OperandDraft;
 typedef VEC(OperandDraft) OperandVec;
 
 struct NodeDraft {
     const char *name, *type;
-    const char *caption; // NULL: the type
-    const Operator *op;  // NULL if unknown
+    const char *caption; // null: the type
+    const Operator *op;  // null if unknown
     nnl_category category;
     Attr attributes; // a map, set whole or through node_attribute
     OperandVec inputs, outputs;
@@ -111,7 +111,7 @@ ValueDraft *graph_constant(GraphDraft *graph, TensorDraft *tensor);
 
 // Nodes may come in any order. Without `op` it is NNL_CUSTOM, of unknown cost.
 NodeDraft *graph_node(GraphDraft *graph, Str name, Str type, const Operator *op);
-// A NULL name takes the operator's name for this position. The value is of the node's own graph.
+// A null name takes the operator's name for this position. The value is of the node's own graph.
 void node_input(NodeDraft *node, const char *name, ValueDraft *value);
 // A value that already has a producer is a warning.
 void node_output(NodeDraft *node, const char *name, ValueDraft *value);

@@ -59,7 +59,7 @@ static void spend_operands(uint64_t *left, const OperandVec *operands) {
     for (const OperandDraft *operand = operands->items;
          operand && operand < operands->items + operands->count; operand++) {
         spend(left, operand->name);
-        spend(left, operand->value ? operand->value->name : NULL);
+        spend(left, operand->value ? operand->value->name : nullptr);
     }
 }
 

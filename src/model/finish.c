@@ -15,7 +15,7 @@ typedef struct {
     IndexVec finished; // bodies first
 } Ordering;
 
-_Noreturn static void nested_too_deeply(void) {
+[[noreturn]] static void nested_too_deeply(void) {
     bail("graphs are nested deeper than the limit of %d", LIMIT_GRAPH_DEPTH);
 }
 
@@ -89,7 +89,7 @@ typedef struct {
 } Finisher;
 
 static Attr as_map(Attr attr) {
-    return attr.kind == NNL_MAP ? attr_named(NULL, attr) : (Attr){.kind = NNL_MAP};
+    return attr.kind == NNL_MAP ? attr_named(nullptr, attr) : (Attr){.kind = NNL_MAP};
 }
 
 static const Operand *finish_operands(Arena *arena, const OperandVec *drafts, uint32_t *count) {
@@ -126,7 +126,7 @@ static void finish_node(Finisher *finisher, NodeDraft *draft, Node *node) {
     *node = (Node){.name = draft->name,
                    .type = draft->type,
                    .caption = draft->caption ? draft->caption : draft->type,
-                   .summary = draft->op ? draft->op->summary : NULL,
+                   .summary = draft->op ? draft->op->summary : nullptr,
                    .category = draft->category,
                    .parent = parent < draft->index ? parent : NNL_NONE,
                    .partner = neighbour_index(draft, draft->partner),
@@ -300,6 +300,6 @@ Model *builder_finish(Builder *builder) {
     model->warnings = builder->warnings.items;
     cost_total_parameters(builder->drafts, model);
     arena_free(builder->drafts);
-    builder->scratch = builder->drafts = builder->node_drafts = NULL;
+    builder->scratch = builder->drafts = builder->node_drafts = nullptr;
     return model;
 }

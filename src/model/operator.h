@@ -12,15 +12,15 @@ typedef void (*Rule)(NodeDraft *node);
 typedef struct {
     const char *type;
     nnl_category category;
-    // "input,kernel,bias". A last name ending in "..." covers the rest. NULL is "input...".
+    // "input,kernel,bias". A last name ending in "..." covers the rest. Null is "input...".
     const char *inputs;
-    Rule rule; // NULL: outputs stay as the file records them
+    Rule rule; // null: outputs stay as the file records them
     const char *summary;
     // "strides=[1, 1];padding=valid", values as attr_print writes them.
     const char *defaults;
     // "layout=HWC|CHW;kind=none|max|average": integers from 0 that are shown by name.
     const char *enums;
-    const char *outputs; // as `inputs`. NULL is "output...".
+    const char *outputs; // as `inputs`. Null is "output...".
     // More `defaults`, shared with other operators.
     const char *shared_defaults;
 } Operator;
@@ -36,7 +36,7 @@ typedef struct {
 
 // May be called for several tables; the first entry of a type wins.
 void operators_add(Arena *arena, OperatorIndex *index, const Operator *table, size_t count);
-// NULL if the type is unknown.
+// Null if the type is unknown.
 const Operator *operators_find(const OperatorIndex *index, Str type);
 
 // The name at a position of an operator's `inputs` or `outputs`; empty past their end.

@@ -9,7 +9,7 @@ GraphDraft *builder_tree(Builder *builder, Str name) {
 }
 
 static NodeDraft *new_node(GraphDraft *tree, NodeDraft *parent, Str path, Str label, Str type) {
-    NodeDraft *node = graph_node(tree, path, type, NULL);
+    NodeDraft *node = graph_node(tree, path, type, nullptr);
     Str name = str(node->name);
     node->caption = str_ends(name, label) ? name.data + name.size - label.size
                                           : builder_intern(tree->builder, label);
@@ -93,7 +93,7 @@ void tree_add(GraphDraft *tree, TensorDraft *tensor, char separator) {
     Str name = str(tensor->tensor.name);
     Str label = str_after_last(name, separator);
     if (label.size == 0 || label.size + 1 >= name.size) {
-        tree_tensor_leaf(tree, NULL, name, STR("tensor"), tensor);
+        tree_tensor_leaf(tree, nullptr, name, STR("tensor"), tensor);
     } else {
         Str path = str_slice(name, 0, name.size - label.size - 1);
         tree_tensor(tree_group(tree, path, separator), label, tensor);
@@ -163,8 +163,8 @@ TreeRows tree_rows(Arena *arena, const Model *model, const Graph *tree) {
         links[n].next = parent->first_child;
         parent->first_child = n;
     }
-    TreeRows rows = {0};
-    rows.items = arena_grow(arena, NULL, &rows.capacity, sizeof *rows.items);
+    TreeRows rows = {};
+    rows.items = arena_grow(arena, nullptr, &rows.capacity, sizeof *rows.items);
     uint32_t depth = 0;
     for (uint32_t n = links[root].first_child; n != NNL_NONE;) {
         if (links[n].row == NNL_NONE) {

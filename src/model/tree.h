@@ -6,7 +6,7 @@
 
 GraphDraft *builder_tree(Builder *builder, Str name);
 
-// A new node under `parent` (NULL: at the top), named PARENT/LABEL. `type` says what it is, such
+// A new node under `parent` (null: at the top), named PARENT/LABEL. `type` says what it is, such
 // as "group" or "dict". A leaf has one tensor under an empty label, or one attribute "value".
 NodeDraft *tree_node(GraphDraft *tree, NodeDraft *parent, Str label, Str type);
 // The group named `path`, made with its ancestors if it is new.
@@ -30,7 +30,7 @@ typedef struct {
     uint32_t end;          // the rows before this one and after the row itself are inside it
     uint32_t node;         // the row's own, or the one that holds its tensor or attribute
     uint32_t tensor;       // or NNL_NONE
-    const Attr *data;      // a scalar, string or other plain data; or NULL
+    const Attr *data;      // a scalar, string or other plain data; or null
     uint32_t tensor_count; // this and the next two include the rows inside
     uint64_t elements, bytes;
 } TreeRow;

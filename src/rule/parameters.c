@@ -32,7 +32,7 @@ static bool has_weights(const NodeDraft *node) {
 // A single number is a literal, unless it is added to a layer with a single output.
 static bool is_lone_bias(const NodeDraft *node, size_t index) {
     const ValueDraft *other = input_value(node, !index);
-    const NodeDraft *layer = other ? other->producer : NULL;
+    const NodeDraft *layer = other ? other->producer : nullptr;
     return strcmp(node->type, "Add") == 0 && has_weights(layer) &&
            shape_dim(other->shape, layer->category == NNL_DENSE ? -1 : 1).size == 1;
 }
@@ -113,7 +113,7 @@ static void find_embedding(const Mark *marks, NodeDraft *node) {
 
 void graph_find_parameters(GraphDraft *graph, NodeVec order) {
     Mark *marks = NEW_ARRAY(graph->builder->scratch, Mark, graph->values.count);
-    NodeVec folded = {0};
+    NodeVec folded = {};
     for (size_t n = 0; n < order.count; n++) {
         NodeDraft *node = order.items[n];
         if (folds(marks, node)) {

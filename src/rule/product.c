@@ -61,7 +61,7 @@ static bool bind_term(Arena *arena, Subscripts *subscripts, Str term, Shape shap
             }
             subscripts->dims[letter] = dim;
         } else if (ellipsis_at(term, at)) {
-            Shape covered = {(int32_t)unnamed, unnamed > 0 ? shape.dims + axis : NULL};
+            Shape covered = {(int32_t)unnamed, unnamed > 0 ? shape.dims + axis : nullptr};
             subscripts->ellipsis = shape_broadcast(arena, subscripts->ellipsis, covered);
             axis += covered.rank;
             unnamed = 0;

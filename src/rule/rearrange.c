@@ -1,3 +1,5 @@
+#include <stdckdint.h>
+
 #include "rule/rule.h"
 
 int axis_index(int64_t axis, int rank) {
@@ -214,7 +216,7 @@ Shape shape_concat(Arena *arena, const Shape *inputs, size_t count, int64_t axis
 }
 
 Shape shape_stack(Arena *arena, const Shape *inputs, size_t count, int64_t axis) {
-    Shape common = shape_in_common(arena, inputs, count, NULL);
+    Shape common = shape_in_common(arena, inputs, count, nullptr);
     return shape_insert(arena, common, axis, dim_of((int64_t)count));
 }
 
@@ -284,11 +286,11 @@ Shape shape_pad(Arena *arena, Shape input, const int64_t *before, const int64_t 
     for (int i = 0; i < count; i++) {
         int64_t added;
         int64_t size = input.dims[i].size;
-        bool overflows = __builtin_add_overflow(before[i], after[i], &added);
+        bool overflows = ckd_add(&added, before[i], after[i]);
         if (!overflows && added == 0) {
             dims[i] = input.dims[i];
         } else {
-            overflows = overflows || size < 0 || __builtin_add_overflow(size, added, &size);
+            overflows = overflows || size < 0 || ckd_add(&size, size, added);
             dims[i] = dim_of(overflows ? NNL_UNKNOWN : size);
         }
     }
@@ -316,6 +318,6 @@ Shape shape_gather(Arena *arena, Shape input, Shape indices, int64_t axis, int b
     }
     batch_dims += batch_dims < 0 ? indices.rank : 0;
     int count = indices.rank - batch_dims;
-    return shape_splice(arena, input, at, at + 1, count > 0 ? indices.dims + batch_dims : NULL,
+    return shape_splice(arena, input, at, at + 1, count > 0 ? indices.dims + batch_dims : nullptr,
                         count);
 }

@@ -15,7 +15,7 @@ typedef struct {
 static bool order_nodes(Arena *arena, const GraphDraft *graph, NodeVec *order) {
     enum { UNSEEN, OPEN, DONE };
     uint8_t *state = NEW_ARRAY(arena, uint8_t, graph->nodes.count);
-    VEC(Visit) stack = {0};
+    VEC(Visit) stack = {};
     bool cyclic = false;
     for (size_t n = 0; n < graph->nodes.count; n++) {
         if (state[n] == UNSEEN) {
@@ -31,7 +31,7 @@ static bool order_nodes(Arena *arena, const GraphDraft *graph, NodeVec *order) {
                 continue;
             }
             const ValueDraft *value = top->node->inputs.items[top->next_input++].value;
-            NodeDraft *producer = value ? value->producer : NULL;
+            NodeDraft *producer = value ? value->producer : nullptr;
             cyclic |= producer && state[producer->index] == OPEN;
             if (producer && state[producer->index] == UNSEEN) {
                 state[producer->index] = OPEN;
@@ -43,7 +43,7 @@ static bool order_nodes(Arena *arena, const GraphDraft *graph, NodeVec *order) {
 }
 
 NodeVec graph_order(Arena *arena, const GraphDraft *graph) {
-    NodeVec order = {0};
+    NodeVec order = {};
     order_nodes(arena, graph, &order);
     return order;
 }
@@ -80,7 +80,7 @@ static size_t knowledge(const OperandVec *operands) {
 
 void infer_graph(GraphDraft *graph) {
     Arena *arena = arena_new(graph->builder->scratch);
-    NodeVec order = {0};
+    NodeVec order = {};
     bool cyclic = order_nodes(arena, graph, &order);
     size_t *known = NEW_ARRAY(arena, size_t, cyclic ? order.count : 0);
     bool progress = true;
@@ -121,11 +121,11 @@ size_t input_index(const NodeDraft *node, const char *name) {
 }
 
 ValueDraft *input_value(const NodeDraft *node, size_t index) {
-    return index < node->inputs.count ? node->inputs.items[index].value : NULL;
+    return index < node->inputs.count ? node->inputs.items[index].value : nullptr;
 }
 
 ValueDraft *output_value(const NodeDraft *node, size_t index) {
-    return index < node->outputs.count ? node->outputs.items[index].value : NULL;
+    return index < node->outputs.count ? node->outputs.items[index].value : nullptr;
 }
 
 Shape input_shape(const NodeDraft *node, size_t index) {
@@ -175,7 +175,7 @@ int value_ints(const ValueDraft *value, int64_t *out, int capacity) {
         return -1;
     }
     const Tensor *tensor =
-        value->tensor && value->tensor->tensor.storage ? &value->tensor->tensor : NULL;
+        value->tensor && value->tensor->tensor.storage ? &value->tensor->tensor : nullptr;
     for (int64_t i = 0; i < count; i++) {
         if (value->contents && item_is_known(value->contents[i])) {
             out[i] = value->contents[i].size;

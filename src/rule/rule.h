@@ -50,7 +50,7 @@ bool node_per_axis(const NodeDraft *node, const char *name, int rank, int64_t *o
 
 // The position of the first input of this name; past the last input if there is none.
 size_t input_index(const NodeDraft *node, const char *name);
-// By position. NULL, or unknown, if the operand is missing.
+// By position. Null, or unknown, if the operand is missing.
 ValueDraft *input_value(const NodeDraft *node, size_t index);
 ValueDraft *output_value(const NodeDraft *node, size_t index);
 Shape input_shape(const NodeDraft *node, size_t index);
@@ -72,7 +72,7 @@ bool value_is_true(const ValueDraft *value);
 extern const char negative_item[];
 
 static inline Dim item_of(int64_t number) {
-    return (Dim){number, number < 0 ? negative_item : NULL};
+    return (Dim){number, number < 0 ? negative_item : nullptr};
 }
 
 static inline bool item_is_known(Dim item) {
@@ -157,7 +157,7 @@ Shape shape_either(Arena *arena, Shape a, Shape b);
 // Known to be equal, by size or by name.
 bool dim_same(Dim a, Dim b);
 // False if the two cannot be broadcast together.
-NODISCARD bool dim_broadcast(Dim a, Dim b, Dim *out);
+[[nodiscard]] bool dim_broadcast(Dim a, Dim b, Dim *out);
 Shape shape_broadcast(Arena *arena, Shape a, Shape b);
 // With the axes [begin, end) replaced by `count` others.
 Shape shape_splice(Arena *arena, Shape shape, int begin, int end, const Dim *dims, int count);
@@ -171,7 +171,7 @@ Shape shape_reshape(Arena *arena, Shape input, const int64_t *target, int count,
 Shape shape_transpose(Arena *arena, Shape input, const int64_t *permutation, int count);
 Shape shape_concat(Arena *arena, const Shape *inputs, size_t count, int64_t axis);
 Shape shape_stack(Arena *arena, const Shape *inputs, size_t count, int64_t axis);
-// In these, a negative count means that the axes are unknown, and NULL axes means all of them
+// In these, a negative count means that the axes are unknown, and null axes means all of them
 // (for squeeze, all of size 1).
 Shape shape_reduce(Arena *arena, Shape input, const int64_t *axes, int count, bool keep_dims);
 Shape shape_squeeze(Arena *arena, Shape input, const int64_t *axes, int count);

@@ -59,9 +59,10 @@ static bool operands_match(const Graph *graph, const Operand *operands, uint32_t
             continue;
         }
         if (matched == port_count ||
-            !shape_compatible(value->shape, body->values[ports[matched++]].shape)) {
+            !shape_compatible(value->shape, body->values[ports[matched]].shape)) {
             return false;
         }
+        matched++;
     }
     return matched == port_count;
 }

@@ -160,7 +160,7 @@ static void paint_edge(void *context, const Pen *pen, const uint8_t *steps, cons
     const Canvas *canvas = context;
     const Cairo *cairo = &canvas->cairo;
     uint32_t i = 0;
-    for (Point from = {0}; i < count && steps[i] != STEP_ARROW; i++) {
+    for (Point from = {}; i < count && steps[i] != STEP_ARROW; i++) {
         Point to = on_page(canvas, points[i].x, points[i].y);
         if (steps[i] == STEP_CURVE) {
             Point by = to;
@@ -249,7 +249,7 @@ static cairo_status_t write_png(const Canvas *canvas, Out *out, int width, int h
                        .format = PNG_FORMAT_RGB,
                        .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    unsigned char *png = pixels ? malloc(size) : NULL;
+    unsigned char *png = pixels ? malloc(size) : nullptr;
     if (!png) {
         return CAIRO_STATUS_NO_MEMORY;
     }
@@ -259,7 +259,7 @@ static cairo_status_t write_png(const Canvas *canvas, Out *out, int width, int h
             memcpy(row + 3 * x, rgb, sizeof rgb);
         }
     }
-    cairo_status_t status = cairo->png_write(&image, png, &size, 0, pixels, stride, NULL)
+    cairo_status_t status = cairo->png_write(&image, png, &size, 0, pixels, stride, nullptr)
                                 ? write_bytes(out, png, (unsigned)size)
                                 : CAIRO_STATUS_NO_MEMORY;
     free(png);

@@ -17,15 +17,15 @@ bool cairo_library_load(Cairo *cairo, Error *error) {
     if (!library) {
         return fail(error, "PNG and PDF need the cairo library: %s", dlerror());
     }
-    const char *missing = NULL;
-#define X(name) cairo->name = (__typeof__(cairo->name))find(library, "cairo_" #name, &missing);
+    const char *missing = nullptr;
+#define X(name) cairo->name = (typeof(cairo->name))find(library, "cairo_" #name, &missing);
     CAIRO_FUNCTIONS(X)
 #undef X
-#define X(name) cairo->name = (__typeof__(cairo->name))find(library, "Fc" #name, &missing);
+#define X(name) cairo->name = (typeof(cairo->name))find(library, "Fc" #name, &missing);
     FONTCONFIG_FUNCTIONS(X)
 #undef X
     cairo->png_write =
-        (__typeof__(cairo->png_write))find(library, "png_image_write_to_memory", &missing);
+        (typeof(cairo->png_write))find(library, "png_image_write_to_memory", &missing);
     return !missing || fail(error, CAIRO_LIBRARY " lacks %s", missing);
 }
 
@@ -36,10 +36,10 @@ void cairo_library_family(const Cairo *cairo, uint32_t character, char family[FA
     if (!wanted) {
         return;
     }
-    cairo->ConfigSubstitute(NULL, wanted, FcMatchPattern);
+    cairo->ConfigSubstitute(nullptr, wanted, FcMatchPattern);
     cairo->DefaultSubstitute(wanted);
     FcResult result;
-    FcPattern *match = cairo->FontMatch(NULL, wanted, &result);
+    FcPattern *match = cairo->FontMatch(nullptr, wanted, &result);
     if (match) {
         FcChar8 *name;
         if (cairo->PatternGetString(match, FC_FAMILY, 0, &name) == FcResultMatch) {

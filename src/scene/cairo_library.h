@@ -24,16 +24,16 @@
 // clang-format on
 
 typedef struct {
-#define X(name) __typeof__(cairo_##name) *(name);
+#define X(name) typeof(cairo_##name) *(name);
     CAIRO_FUNCTIONS(X)
 #undef X
-#define X(name) __typeof__(Fc##name) *(name);
+#define X(name) typeof(Fc##name) *(name);
     FONTCONFIG_FUNCTIONS(X)
 #undef X
-    __typeof__(png_image_write_to_memory) *png_write;
+    typeof(png_image_write_to_memory) *png_write;
 } Cairo;
 
-NODISCARD bool cairo_library_load(Cairo *cairo, Error *error);
+[[nodiscard]] bool cairo_library_load(Cairo *cairo, Error *error);
 
 enum { FAMILY_SIZE = 64 };
 

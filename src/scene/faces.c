@@ -66,7 +66,7 @@ static void put_constant(Out *out, const Model *model, const Flow *flow, uint32_
         return;
     }
     uint32_t tensors[FLOW_MAX_SOURCES];
-    const Tensor *bulk = NULL;
+    const Tensor *bulk = nullptr;
     for (uint32_t t = flow_sources(flow, index, tensors); t-- > 0;) {
         const Tensor *tensor = &model->tensors[tensors[t]];
         bulk = !bulk || tensor->count >= bulk->count ? tensor : bulk;

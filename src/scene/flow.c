@@ -7,7 +7,7 @@ static bool waits_for_user(const Graph *graph, const Node *node) {
             return false;
         }
     }
-    const Value *result = node->output_count > 0 ? &graph->values[node->outputs[0].value] : NULL;
+    const Value *result = node->output_count > 0 ? &graph->values[node->outputs[0].value] : nullptr;
     return result && result->consumer_count > 0 &&
            result->producer == (uint32_t)(node - graph->nodes);
 }

@@ -13,11 +13,11 @@
 
 void stage_write_labels(Stage *stage) {
     Out text = out_to_memory(stage->scratch);
-    Map known = {0};
+    Map known = {};
     for (size_t i = 0; i < stage->links.count; i++) {
         Link *link = &stage->links.items[i];
         bool is_wanted = !link->label && link->value != NNL_NONE && !stage->options->no_shapes;
-        link->label = NULL;
+        link->label = nullptr;
         if (!is_wanted) {
             continue;
         }
@@ -148,8 +148,8 @@ void stage_place_labels(Stage *stage) {
     Placer placer = {stage};
     build_walls(&placer);
     bool usual_side = stage->options->horizontal;
-    Walls placed = {0};
-    IndexVec rest = {0};
+    Walls placed = {};
+    IndexVec rest = {};
     Rect rect;
     for (uint32_t l = 0; l < stage->links.count; l++) {
         Link *link = &stage->links.items[l];
@@ -165,6 +165,6 @@ void stage_place_labels(Stage *stage) {
     }
     for (size_t i = 0; i < rest.count; i++) {
         Link *link = &stage->links.items[rest.items[i]];
-        link->label = place_label(&placer, link, !usual_side, &rect) ? link->label : NULL;
+        link->label = place_label(&placer, link, !usual_side, &rect) ? link->label : nullptr;
     }
 }

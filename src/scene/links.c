@@ -52,10 +52,10 @@ static void add_lone_edge(Linker *linker, uint32_t graph, uint32_t from, uint32_
     end_link(linker->stage);
 }
 
-// NULL unless the item is an open node.
+// Null unless the item is an open node.
 static const Doorway *doorway_of(const Stage *stage, uint32_t item) {
     return stage->item_boxes[item] < stage->frame_count ? map_get_int(&stage->doorways, item)
-                                                        : NULL;
+                                                        : nullptr;
 }
 
 static bool is_hidden(const Stage *stage, const Instance *instance, uint32_t node) {

@@ -80,7 +80,7 @@ bool *outline_overview(Arena *arena, const Outline *outline) {
         open_graph(&overview);
         return overview.open;
     }
-    uint32_t at_depth[TREE_OVERVIEW_MOST + 1] = {0};
+    uint32_t at_depth[TREE_OVERVIEW_MOST + 1] = {};
     const TreeRow *rows = outline->detail->rows;
     for (uint32_t i = 0; i < outline->item_count; i++) {
         at_depth[rows[i].depth < TREE_OVERVIEW_MOST ? rows[i].depth : TREE_OVERVIEW_MOST]++;

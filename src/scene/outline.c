@@ -41,7 +41,7 @@ static void index_warnings(Outliner *outliner, Arena *scratch) {
 }
 
 static bool node_is_warned(const Outliner *outliner, uint32_t graph, uint32_t node) {
-    return map_get_int(&outliner->node_warned, node_key(graph, node)) != NULL;
+    return map_get_int(&outliner->node_warned, node_key(graph, node)) != nullptr;
 }
 
 // ---- Graphs ----
@@ -58,7 +58,7 @@ static uint32_t add_item(Outliner *outliner, uint32_t instance, Item item) {
 // Adds a tensor to the newest item and to those around it that do not have it yet.
 static void count_tensor(Outliner *outliner, uint32_t item, uint32_t tensor) {
     Item *items = outliner->items.items;
-    Cost cost = {0};
+    Cost cost = {};
     cost_add_tensor(&cost, &outliner->model->tensors[tensor]);
     items[item].warned |= outliner->tensor_warned[tensor];
     for (uint32_t i = item; cost.parameters && i != NNL_NONE && i >= outliner->counted_upto[tensor];
@@ -257,7 +257,8 @@ static uint32_t join_rows(Outliner *outliner, const Instance *instance, const Tr
 static void add_rows(Outliner *outliner, Arena *scratch, uint32_t graph) {
     const Graph *tree = &outliner->model->graphs[graph];
     TreeRows rows = tree_rows(scratch, outliner->model, tree);
-    Instance instance = {NULL, graph, NNL_NONE, indexes_unset(outliner->arena, tree->node_count)};
+    Instance instance = {nullptr, graph, NNL_NONE,
+                         indexes_unset(outliner->arena, tree->node_count)};
     TreeRow *kept = NEW_ARRAY(outliner->arena, TreeRow, rows.count);
     uint32_t *at_depth = NEW_ARRAY(scratch, uint32_t, rows.count);
     Out label = out_to_memory(scratch);

@@ -16,17 +16,18 @@ typedef struct OutlineDetail {
     VEC(Instance) instances;  // each before those inside it
     uint32_t *first_instance; // of each graph, or NNL_NONE
     IndexVec item_instances;  // the one that each item is a member of
-    const TreeRow *rows;      // for each item of a weights-only tree; else NULL
+    const TreeRow *rows;      // for each item of a weights-only tree; else null
 } OutlineDetail;
 
 static inline const Instance *outline_instance(const Outline *outline, uint32_t item) {
     return &outline->detail->instances.items[outline->detail->item_instances.items[item]];
 }
 
-// NULL unless the item is a node.
+// Null unless the item is a node.
 static inline const Node *outline_node(const Outline *outline, uint32_t index) {
     const Item *item = &outline->items[index];
-    return item->kind == ITEM_NODE ? &outline->model->graphs[item->graph].nodes[item->node] : NULL;
+    return item->kind == ITEM_NODE ? &outline->model->graphs[item->graph].nodes[item->node]
+                                   : nullptr;
 }
 
 static inline bool outline_is_constant(const Outline *outline, uint32_t item) {

@@ -6,10 +6,11 @@
 void picture_svg(Out *out, const Scene *scene, bool dark);
 
 // Sets `scale` to the image's pixels for each of the scene's: below 1 if the scene is too large.
-NODISCARD bool picture_png(Out *out, const Scene *scene, bool dark, double *scale, Error *error);
+[[nodiscard]] bool picture_png(Out *out, const Scene *scene, bool dark, double *scale,
+                               Error *error);
 
 // One page, or several where the scene is longer than a page can be.
-NODISCARD bool picture_pdf(Out *out, const Scene *scene, bool dark, Error *error);
+[[nodiscard]] bool picture_pdf(Out *out, const Scene *scene, bool dark, Error *error);
 
 // The boxes and whole edges as JSON. docs/pictures.md has the keys.
 void picture_geometry(Out *out, const Scene *scene);

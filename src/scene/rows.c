@@ -23,7 +23,7 @@ static double row_indent(const TreeRow *row) {
 }
 
 static void put_cell(Out *out, const Model *model, const TreeRow *row, int column) {
-    const Tensor *tensor = row->tensor == NNL_NONE ? NULL : &model->tensors[row->tensor];
+    const Tensor *tensor = row->tensor == NNL_NONE ? nullptr : &model->tensors[row->tensor];
     if (column == COLUMN_NAME) {
         text_put(out, *row->label || !tensor ? row->label : tensor->name);
     } else if (column == COLUMN_TYPE && tensor) {
@@ -43,7 +43,7 @@ static void put_cell(Out *out, const Model *model, const TreeRow *row, int colum
 // Where each column ends, from the left of an unindented row.
 static void measure_columns(const Stage *stage, double ends[COLUMN_COUNT]) {
     Out text = out_to_memory(stage->scratch);
-    double widths[COLUMN_COUNT] = {0};
+    double widths[COLUMN_COUNT] = {};
     for (uint32_t i = 0; i < stage->outline->item_count; i = stage_next(stage, i)) {
         const TreeRow *row = row_of(stage, i);
         for (int c = 0; c < COLUMN_COUNT; c++) {

@@ -28,7 +28,7 @@ static LayoutInput layout_input(Stage *stage) {
     LayoutEdge *edges = NEW_ARRAY(stage->scratch, LayoutEdge, stage->edges.count);
     for (uint32_t b = 0; b < frames; b++) {
         const Box *box = &stage->boxes.items[b];
-        begin_frame_card(stage, box->item, (Card){0});
+        begin_frame_card(stage, box->item, (Card){});
         groups[b] = (LayoutGroup){box->frame, (float)card_frame_width(&stage->deck)};
     }
     for (uint32_t b = 0; b < leaves; b++) {

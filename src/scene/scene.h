@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     double x, y, width, height;
     float top_radius, bottom_radius; // of a rectangle's corners
-    const char *text;                // cut to fit, and free of control characters; or NULL
+    const char *text;                // cut to fit, and free of control characters; or null
     uint32_t input;                  // the input of the box's node that it stands for, or NNL_NONE
     uint8_t kind, font, fill, stroke;
 } Mark;
@@ -68,7 +68,7 @@ typedef struct {
 typedef struct {
     uint32_t graph, value; // `value` is NNL_NONE between partners and in a tree
     uint32_t first_edge, edge_count;
-    const char *label; // the shape, or NULL; in FONT_SMALL and COLOR_MUTED
+    const char *label; // the shape, or null; in FONT_SMALL and COLOR_MUTED
     Point label_at;    // where its baseline starts
 } Link;
 

@@ -6,7 +6,7 @@
 
 // Where the edges of an instance's values end, apart from its nodes.
 typedef struct {
-    uint32_t *value_boxes; // the input box of each value, or NNL_NONE; NULL if it is out of sight
+    uint32_t *value_boxes; // the input box of each value, or NNL_NONE; null if it is out of sight
     uint32_t first_output; // its output boxes are neighbours
 } Ports;
 

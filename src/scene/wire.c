@@ -38,7 +38,7 @@ static Message *message_begin(Arena *parent) {
     Message *message = NEW(arena, Message);
     *message = (Message){
         arena, out_to_memory(arena), {&message->header}, .string_bytes = out_to_memory(arena)};
-    jsonw_object(&message->json, NULL);
+    jsonw_object(&message->json, nullptr);
     return message;
 }
 
@@ -98,9 +98,9 @@ static void message_end(Message *message, Out *out) {
     for (size_t i = 0, offset = 0; i < message->arrays.count; i++) {
         const Array *array = &message->arrays.items[i];
         jsonw_array(json, array->name);
-        jsonw_text(json, NULL, array_types[array->type].name);
-        jsonw_uint(json, NULL, offset);
-        jsonw_uint(json, NULL, array->length);
+        jsonw_text(json, nullptr, array_types[array->type].name);
+        jsonw_uint(json, nullptr, offset);
+        jsonw_uint(json, nullptr, array->length);
         jsonw_array_end(json);
         offset += array->length * array_types[array->type].size;
         offset += padding_after(offset);
@@ -144,7 +144,7 @@ static int32_t *put_pair(const Message *message, int32_t *to, double first, doub
 static void write_palette(JsonWriter *json, const char *key, bool dark) {
     jsonw_array(json, key);
     for (unsigned color = 0; color < COLOR_COUNT; color++) {
-        jsonw_key(json, NULL);
+        jsonw_key(json, nullptr);
         out_format(json->out, "\"#%06x\"", style_color(color, dark));
     }
     jsonw_array_end(json);
@@ -154,7 +154,7 @@ static void write_style(JsonWriter *json) {
     jsonw_text(json, "fontFamily", FONT_FAMILY);
     jsonw_array(json, "fonts");
     for (const Font *font = style_fonts; font < style_fonts + FONT_COUNT; font++) {
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         jsonw_double(json, "size", font->size);
         jsonw_bool(json, "bold", font->bold);
         jsonw_object_end(json);
@@ -162,7 +162,7 @@ static void write_style(JsonWriter *json) {
     jsonw_array_end(json);
     jsonw_array(json, "pens");
     for (const Pen *pen = style_pens; pen < style_pens + PEN_COUNT; pen++) {
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         jsonw_uint(json, "color", pen->color);
         jsonw_double(json, "width", pen->width);
         jsonw_double(json, "dash", pen->dash);
@@ -176,7 +176,7 @@ static void write_style(JsonWriter *json) {
     jsonw_uint(json, "labelFont", FONT_SMALL);
     jsonw_array(json, "categoryColors");
     for (unsigned category = 0; category < NNL_CATEGORY_COUNT; category++) {
-        jsonw_uint(json, NULL, hue_color(category, SHADE_LINE));
+        jsonw_uint(json, nullptr, hue_color(category, SHADE_LINE));
     }
     jsonw_array_end(json);
 }
@@ -199,7 +199,7 @@ static void add_boxes(Message *message, const Scene *scene) {
 }
 
 static void add_faces(Message *message, const Scene *scene) {
-    VEC(const Mark *) all = {0};
+    VEC(const Mark *) all = {};
     uint32_t *firsts = new_array(message, "faceMarks", U32, scene->face_count + 1);
     for (size_t f = 0; f < scene->face_count; f++) {
         for (size_t m = 0; m < scene->faces[f].mark_count; m++) {

@@ -5,7 +5,7 @@
 
 typedef enum { LEFT_OUT, NAMED, WHOLE } Depth;
 
-// What to write. A graph's arrays are NULL until something in it is chosen.
+// What to write. A graph's arrays are null until something in it is chosen.
 typedef struct {
     const Model *model;
     Arena *arena;
@@ -13,7 +13,7 @@ typedef struct {
         uint8_t *nodes; // a Depth
         bool *values;
         Flow flow;
-    } * graphs;
+    } *graphs;
     bool *tensors;
     bool with_model;
 } Choice;
@@ -100,7 +100,7 @@ static void write_values(JsonWriter *json, const Graph *graph, const struct Grap
 
 static void write_choice(JsonWriter *json, const Choice *choice) {
     const Model *model = choice->model;
-    jsonw_object(json, NULL);
+    jsonw_object(json, nullptr);
     if (choice->with_model) {
         jsonw_object(json, "model");
         describe_model(json, model);

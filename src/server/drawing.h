@@ -16,5 +16,5 @@ typedef enum {
 DrawingKind drawing_kind(Str extension);
 
 // The scene was built from `open` and `options`. Sets `scale` below 1 if it had to be made smaller.
-NODISCARD bool drawing_write(Out *out, DrawingKind kind, const Scene *scene, const bool *open,
-                             const SceneOptions *options, double *scale, Error *error);
+[[nodiscard]] bool drawing_write(Out *out, DrawingKind kind, const Scene *scene, const bool *open,
+                                 const SceneOptions *options, double *scale, Error *error);

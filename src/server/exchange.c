@@ -115,7 +115,7 @@ static enum MHD_Result send_reply(Exchange *exchange) {
     struct MHD_Response *response =
         request->stream
             ? MHD_create_response_from_callback(request->stream->size, STREAM_PIECE, read_stream,
-                                                request, NULL)
+                                                request, nullptr)
             : response_of(request->finished.data ? request->finished : out_str(request->out));
     if (response && request->filename && !name_attachment(response, request->filename)) {
         MHD_destroy_response(response);
@@ -205,15 +205,15 @@ static bool allocate(void *context, Error *error) {
 }
 
 static Exchange *exchange_new(const Site *site, struct MHD_Connection *connection) {
-    Allocation allocation = {arena_new(NULL)};
+    Allocation allocation = {arena_new(nullptr)};
     Arena *arena = allocation.arena;
     Error error;
     if (!arena) {
-        return NULL;
+        return nullptr;
     }
     if (!guard_run(allocate, &allocation, &error)) {
         arena_free(arena);
-        return NULL;
+        return nullptr;
     }
     Exchange *exchange = allocation.exchange;
     *exchange = (Exchange){
@@ -277,6 +277,6 @@ void exchange_end(void *site, struct MHD_Connection *connection, void **state,
     const Exchange *exchange = *state;
     if (exchange) {
         arena_free(exchange->request.arena);
-        *state = NULL;
+        *state = nullptr;
     }
 }

@@ -76,7 +76,7 @@ const char *gate_admit(const Gate *gate, const char *path, const char *host, con
     bool is_admitted = starts_with_secret(gate->token, str(path)) && host &&
                        is_own_host(gate, str(host)) &&
                        (!origin || is_same_origin(str(origin), host));
-    return is_admitted ? path + TOKEN_LENGTH + 2 : NULL;
+    return is_admitted ? path + TOKEN_LENGTH + 2 : nullptr;
 }
 
 bool gate_redeems(const Gate *gate, const char *path, const char *host, int socket) {

@@ -14,9 +14,9 @@ typedef struct {
     char machine[256]; // this machine's own name
 } Gate;
 
-NODISCARD bool gate_init(Gate *gate, const char *host, bool is_loopback, Error *error);
+[[nodiscard]] bool gate_init(Gate *gate, const char *host, bool is_loopback, Error *error);
 
-// What follows "/TOKEN/" in the path, or NULL if the request is refused. Either header may be NULL.
+// What follows "/TOKEN/" in the path, or null if the request is refused. Either header may be null.
 const char *gate_admit(const Gate *gate, const char *path, const char *host, const char *origin);
 // Whether the request has the ticket, and may be told the token.
 bool gate_redeems(const Gate *gate, const char *path, const char *host, int socket);

@@ -62,7 +62,7 @@ static void announce(Library *library) {
 static void publish(Document *document, Stage stage, Snapshot *snapshot, const char *problem) {
     Library *library = document->library;
     pthread_mutex_lock(&library->lock);
-    Snapshot *replaced = snapshot ? document->snapshot : NULL;
+    Snapshot *replaced = snapshot ? document->snapshot : nullptr;
     if (snapshot || stage != document->stage || strcmp(problem, document->error.message) != 0) {
         announce(library);
     }
@@ -103,7 +103,7 @@ static bool read_and_prepare(void *context, Error *error) {
         return false;
     }
     if (!document->snapshot) {
-        publish(document, STAGE_PREPARING, NULL, "");
+        publish(document, STAGE_PREPARING, nullptr, "");
     } else if (snapshot_has_writer(reading->snapshot)) {
         return fail(error, "a program still has it open for writing");
     } else {
@@ -129,7 +129,7 @@ static void read_document(Document *document) {
     if (document->pause < LONGEST_RETRY_MILLISECONDS) {
         document->pause *= 2;
     }
-    publish(document, stage, NULL, is_read ? "" : error.message);
+    publish(document, stage, nullptr, is_read ? "" : error.message);
 }
 
 // Waits until the file is to be read again. False if the document is closed instead.
@@ -161,13 +161,13 @@ static void *tend_document(void *context) {
 
     pthread_mutex_lock(&document->library->lock);
     Snapshot *snapshot = document->snapshot;
-    document->snapshot = NULL;
+    document->snapshot = nullptr;
     pthread_mutex_unlock(&document->library->lock);
     snapshot_release(snapshot);
     if (document->origin.descriptor >= 0) {
         close(document->origin.descriptor);
     }
-    return NULL;
+    return nullptr;
 }
 
 // ---- The list ----
@@ -183,7 +183,7 @@ static void library_free(void *resource) {
     Library *library = resource;
     library_interrupt(library);
     for (Document *document = library->first; document; document = document->next) {
-        pthread_join(document->thread, NULL);
+        pthread_join(document->thread, nullptr);
     }
     for (Document *document = library->first, *next; document; document = next) {
         next = document->next;
@@ -197,7 +197,7 @@ Library *library_new(Arena *arena, LibraryOptions options) {
     Library *library = NEW(arena, Library);
     library->options = options;
     library->end = &library->first;
-    pthread_mutex_init(&library->lock, NULL);
+    pthread_mutex_init(&library->lock, nullptr);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
@@ -208,7 +208,7 @@ Library *library_new(Arena *arena, LibraryOptions options) {
 }
 
 static uint32_t add_document(Library *library, Origin origin) {
-    Arena *arena = arena_new(NULL);
+    Arena *arena = arena_new(nullptr);
     if (!arena) {
         bail("out of memory");
     }
@@ -222,7 +222,7 @@ static uint32_t add_document(Library *library, Origin origin) {
                            .is_followed = library->options.watch};
     pthread_mutex_lock(&library->lock);
     uint32_t file = document->file = library->file_count++;
-    int failure = pthread_create(&document->thread, NULL, tend_document, document);
+    int failure = pthread_create(&document->thread, nullptr, tend_document, document);
     if (!failure) {
         *library->end = document;
         library->end = &document->next;
@@ -259,7 +259,7 @@ bool library_remove(Library *library, uint32_t file) {
         announce(library);
     }
     pthread_mutex_unlock(&library->lock);
-    return document != NULL;
+    return document != nullptr;
 }
 
 // Allocating may bail, so each document is copied under the lock and listed outside it.
@@ -270,11 +270,11 @@ static LibraryState copy_state(Arena *arena, Library *library) {
         if (document->is_closed) {
             continue;
         }
-        FileState file = {document->file, NULL, document->stage, document->model};
+        FileState file = {document->file, nullptr, document->stage, document->model};
         Error error = document->error;
         pthread_mutex_unlock(&library->lock);
         file.name = text_copy(arena, str(document->origin.path));
-        file.error = error.message[0] ? text_copy(arena, str(error.message)) : NULL;
+        file.error = error.message[0] ? text_copy(arena, str(error.message)) : nullptr;
         vec_push(arena, &state.files, file);
         pthread_mutex_lock(&library->lock);
     }
@@ -296,7 +296,7 @@ static bool any_before(const Library *library, Stage stage) {
     while (document && (document->is_closed || document->stage >= stage)) {
         document = document->next;
     }
-    return document != NULL;
+    return document != nullptr;
 }
 
 LibraryState library_await(Arena *arena, Library *library, Stage stage, int milliseconds) {

@@ -28,7 +28,7 @@ typedef struct {
     const char *name;
     Stage stage;
     uint32_t model;    // names its latest good snapshot, or is NNL_NONE
-    const char *error; // why the latest reading failed, or NULL
+    const char *error; // why the latest reading failed, or null
 } FileState;
 
 typedef struct {
@@ -53,7 +53,7 @@ LibraryState library_state(Arena *arena, Library *library, uint32_t known, int m
 // The state as soon as no file is at a stage before `stage`, or after the time has passed.
 LibraryState library_await(Arena *arena, Library *library, Stage stage, int milliseconds);
 
-// The snapshot, held until the arena is freed; NULL if it has been replaced or closed.
+// The snapshot, held until the arena is freed; null if it has been replaced or closed.
 Snapshot *library_hold(Arena *arena, Library *library, uint32_t model);
 // Whether the snapshot's files are as they were. If not, it is read again, now and at each change.
 bool library_verify(Library *library, const Snapshot *snapshot);

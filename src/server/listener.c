@@ -21,7 +21,7 @@ static in_port_t *port_of(Address *address) {
 
 static bool resolve(const char *host, Address *address, socklen_t *size, Error *error) {
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM}, *found;
-    int failure = getaddrinfo(host, NULL, &hints, &found);
+    int failure = getaddrinfo(host, nullptr, &hints, &found);
     if (failure) {
         return fail(error, "cannot listen on %s: %s", host, gai_strerror(failure));
     }

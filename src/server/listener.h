@@ -14,4 +14,4 @@ typedef struct {
 } Listener;
 
 // Port 0 is any free one.
-NODISCARD bool listener_open(Listener *listener, const char *host, int port, Error *error);
+[[nodiscard]] bool listener_open(Listener *listener, const char *host, int port, Error *error);

@@ -9,7 +9,7 @@ static void *derive_outline(Arena *arena, Snapshot *snapshot, uint32_t graph, co
 }
 
 const Outline *outline_of(Snapshot *snapshot, uint32_t graph) {
-    return snapshot_derived(snapshot, derive_outline, graph, NULL);
+    return snapshot_derived(snapshot, derive_outline, graph, nullptr);
 }
 
 static Tint tint_of_fate(void *merged, uint32_t graph, uint32_t node) {
@@ -22,7 +22,7 @@ static Tint tint_of_fate(void *merged, uint32_t graph, uint32_t node) {
 
 bool opening_options(SceneOptions *options, const Model *model, const ServerOptions *server,
                      Error *error) {
-    *options = (SceneOptions){0};
+    *options = (SceneOptions){};
     if (server->merged && model == &server->merged->model) {
         options->tint = tint_of_fate;
         options->tint_context = (void *)server->merged;

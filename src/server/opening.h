@@ -10,8 +10,8 @@ typedef struct {
 } Opening;
 
 // Fails if the command line does not suit the model, and then opening_of bails.
-NODISCARD bool opening_options(SceneOptions *options, const Model *model,
-                               const ServerOptions *server, Error *error);
+[[nodiscard]] bool opening_options(SceneOptions *options, const Model *model,
+                                   const ServerOptions *server, Error *error);
 const Opening *opening_of(Snapshot *snapshot, const ServerOptions *options);
 
 // Built once for each graph.

@@ -74,7 +74,7 @@ static void enclose(PageReplies *replies, const char *name, JsonWriter *draft) {
     *draft = (JsonWriter){out};
 }
 
-// The page cannot lay out, so it gets a second scene to unfold to. NULL if nothing is folded.
+// The page cannot lay out, so it gets a second scene to unfold to. Null if nothing is folded.
 static const Scene *expanded(Arena *arena, const Outline *outline, const bool *open,
                              const SceneOptions *options) {
     const bool *all = scene_opening(arena, outline, &(SceneOptions){.expand = true});
@@ -83,16 +83,16 @@ static const Scene *expanded(Arena *arena, const Outline *outline, const bool *o
 
         differs |= all[item] && !open[item];
     }
-    return differs ? scene_build(arena, outline, all, options) : NULL;
+    return differs ? scene_build(arena, outline, all, options) : nullptr;
 }
 
 void page_export(Out *out, const Scene *scene, const bool *open, const SceneOptions *options) {
     Arena *arena = arena_new(out->arena);
     const Outline *outline = scene->outline;
-    PageReplies replies = {0};
+    PageReplies replies = {};
     Out bytes = out_to_memory(arena);
     JsonWriter draft = {&bytes};
-    records_summary(&draft, outline->model, options, options->dark ? "dark" : NULL);
+    records_summary(&draft, outline->model, options, options->dark ? "dark" : nullptr);
     enclose(&replies, "summary", &draft);
     records_layers(&draft, outline->model);
     enclose(&replies, "layers", &draft);

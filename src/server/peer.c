@@ -28,7 +28,7 @@ static int spell(char *text, const Address *address) {
 }
 
 static bool names_this_user(Str fields) {
-    Str field = {0};
+    Str field = {};
     for (int i = 0; i <= FIELDS_BEFORE_USER; i++) {
         fields = str_trim(fields);
         str_split(&fields, ' ', &field);
@@ -38,7 +38,7 @@ static bool names_this_user(Str fields) {
 }
 
 bool peer_is_this_user(int socket) {
-    Address peer = {0}, own = {0};
+    Address peer = {}, own = {};
     if (getpeername(socket, &peer.any, &(socklen_t){sizeof peer}) != 0 ||
         getsockname(socket, &own.any, &(socklen_t){sizeof own}) != 0) {
         return false;

@@ -1,6 +1,4 @@
 #pragma once
 
-#include <stdbool.h>
-
 // Whether the other end of a TCP connection is a program on this machine, of this user or root.
 bool peer_is_this_user(int socket);

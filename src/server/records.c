@@ -34,7 +34,7 @@ static void write_graph_list(JsonWriter *json, const Model *model) {
                 *owner = owner->is_owned ? *owner : (Owner){true, g, n};
             }
         }
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         jsonw_text(json, "name", graph->name);
         jsonw_bool(json, "isTree", graph->is_tree);
         jsonw_uint(json, "nodeCount", graph->node_count);
@@ -54,7 +54,7 @@ static void write_graph_list(JsonWriter *json, const Model *model) {
 static void write_warnings(JsonWriter *json, const Model *model) {
     jsonw_array(json, "warnings");
     for (uint32_t i = 0; i < model->warning_count; i++) {
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         describe_warning(json, &model->warnings[i]);
         jsonw_object_end(json);
     }
@@ -65,7 +65,7 @@ static void write_warnings(JsonWriter *json, const Model *model) {
 static void write_legend(JsonWriter *json) {
     jsonw_array(json, "heatColors");
     for (unsigned step = 0; step < HEAT_STEPS; step++) {
-        jsonw_uint(json, NULL, hue_color(HUE_HEAT + step, SHADE_FILL));
+        jsonw_uint(json, nullptr, hue_color(HUE_HEAT + step, SHADE_FILL));
     }
     jsonw_array_end(json);
     jsonw_object(json, "tintColors");
@@ -81,12 +81,12 @@ void records_summary(JsonWriter *json, const Model *model, const SceneOptions *o
     for (uint32_t i = 0; i < model->tensor_count; i++) {
         bytes += tensor_byte_size(&model->tensors[i]);
     }
-    jsonw_object(json, NULL);
+    jsonw_object(json, nullptr);
     // An exported page should not tell where its author keeps files.
     jsonw_text(json, "name", text_copy(json->out->arena, path_base_name(str(model->path))));
     jsonw_uint(json, "tensorCount", model->tensor_count);
     jsonw_uint(json, "tensorBytes", bytes);
-    jsonw_bool(json, "isComparison", options->tint != NULL);
+    jsonw_bool(json, "isComparison", options->tint != nullptr);
     jsonw_text(json, "theme", theme);
     write_options(json, options);
     write_graph_list(json, model);
@@ -94,7 +94,7 @@ void records_summary(JsonWriter *json, const Model *model, const SceneOptions *o
     write_legend(json);
     jsonw_array(json, "categories");
     for (int category = 0; category < NNL_CATEGORY_COUNT; category++) {
-        jsonw_text(json, NULL, nnl_category_name(category));
+        jsonw_text(json, nullptr, nnl_category_name(category));
     }
     jsonw_array_end(json);
     jsonw_object_end(json);
@@ -118,15 +118,15 @@ static void write_word(JsonWriter *json, Dictionary *words, Str text) {
         vec_push(arena, &words->texts, copy);
         map_put(arena, &words->places, str(copy), place);
     }
-    jsonw_uint(json, NULL, *place);
+    jsonw_uint(json, nullptr, *place);
 }
 
 // A sum of which nothing is known is null.
 static void write_sum(JsonWriter *json, uint64_t sum, bool is_partial) {
     if (is_partial && sum == 0) {
-        jsonw_null(json, NULL);
+        jsonw_null(json, nullptr);
     } else {
-        jsonw_uint(json, NULL, sum);
+        jsonw_uint(json, nullptr, sum);
     }
 }
 
@@ -140,17 +140,17 @@ static void print_output_shapes(Out *out, const Graph *graph, const Node *node) 
 }
 
 void records_layers(JsonWriter *json, const Model *model) {
-    Dictionary words = {0};
+    Dictionary words = {};
     Out shapes = out_to_memory(json->out->arena);
-    jsonw_object(json, NULL);
+    jsonw_object(json, nullptr);
     jsonw_array(json, "cells");
     for (const Graph *graph = model->graphs; graph < model->graphs + model->graph_count; graph++) {
         for (const Node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
             shapes.size = 0;
             print_output_shapes(&shapes, graph, node);
-            jsonw_text(json, NULL, node->name);
+            jsonw_text(json, nullptr, node->name);
             write_word(json, &words, str(node->caption));
-            jsonw_uint(json, NULL, node->category);
+            jsonw_uint(json, nullptr, node->category);
             write_word(json, &words, out_str(&shapes));
             write_sum(json, node->cost.parameters, node->cost.parameters_partial);
             write_sum(json, node->cost.macs, node->cost.macs_partial);
@@ -159,7 +159,7 @@ void records_layers(JsonWriter *json, const Model *model) {
     jsonw_array_end(json);
     jsonw_array(json, "words");
     for (size_t i = 0; i < words.texts.count; i++) {
-        jsonw_text(json, NULL, words.texts.items[i]);
+        jsonw_text(json, nullptr, words.texts.items[i]);
     }
     jsonw_array_end(json);
     jsonw_object_end(json);
@@ -168,17 +168,17 @@ void records_layers(JsonWriter *json, const Model *model) {
 // ---- Topology ----
 
 static void write_operands(JsonWriter *json, const Operand *operands, uint32_t count) {
-    jsonw_array(json, NULL);
+    jsonw_array(json, nullptr);
     for (uint32_t i = 0; i < count; i++) {
-        jsonw_uint(json, NULL, operands[i].value);
+        jsonw_uint(json, nullptr, operands[i].value);
     }
     jsonw_array_end(json);
 }
 
 void records_topology(JsonWriter *json, const Model *model) {
-    jsonw_array(json, NULL);
+    jsonw_array(json, nullptr);
     for (const Graph *graph = model->graphs; graph < model->graphs + model->graph_count; graph++) {
-        jsonw_array(json, NULL);
+        jsonw_array(json, nullptr);
         for (const Node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
             write_operands(json, node->inputs, node->input_count);
             write_operands(json, node->outputs, node->output_count);

@@ -3,7 +3,7 @@
 
 #include "scene/options.h"
 
-// The model without its nodes, and how to show it at first. A NULL theme is the user's own.
+// The model without its nodes, and how to show it at first. A null theme is the user's own.
 void records_summary(JsonWriter *json, const Model *model, const SceneOptions *options,
                      const char *theme);
 // One row for each node of each graph.

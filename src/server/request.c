@@ -15,7 +15,7 @@ const Route *route_find(const char *method, const char *path) {
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 bool request_abandoned(const Request *request) {

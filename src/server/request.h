@@ -53,10 +53,10 @@ const Route *route_find(const char *method, const char *path);
 // Whether the client has hung up or the server is stopping, so that long work can end.
 bool request_abandoned(const Request *request);
 
-// An argument from the URL's query, or NULL.
+// An argument from the URL's query, or null.
 const char *request_text(const Request *request, const char *name);
 // An argument that must be there, and be a whole number below `end`.
-NODISCARD bool request_number(const Request *request, const char *name, uint64_t end,
-                              uint64_t *number, Error *error);
-NODISCARD bool request_index(const Request *request, const char *name, uint32_t count,
-                             uint32_t *index, Error *error);
+[[nodiscard]] bool request_number(const Request *request, const char *name, uint64_t end,
+                                  uint64_t *number, Error *error);
+[[nodiscard]] bool request_index(const Request *request, const char *name, uint32_t count,
+                                 uint32_t *index, Error *error);

@@ -20,19 +20,19 @@ static bool answer_changes(Request *request, Error *error) {
         return fail(error, "this model is no comparison");
     }
     JsonWriter *json = request->json;
-    jsonw_object(json, NULL);
+    jsonw_object(json, nullptr);
     jsonw_text(json, "before", diff->model[BEFORE]->path);
     jsonw_text(json, "after", diff->model[AFTER]->path);
     jsonw_array(json, "changes");
     for (size_t i = 0; i < diff->changes.count; i++) {
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         diff_write_change(json, &diff->changes.items[i]);
         write_place(json, merged->changes[i]);
         jsonw_object_end(json);
     }
     for (size_t i = 0; i < diff->tensors.count; i++) {
         if (diff_pair_differs(&diff->tensors.items[i])) {
-            jsonw_object(json, NULL);
+            jsonw_object(json, nullptr);
             diff_write_pair(json, &diff->tensors.items[i]);
             write_place(json, merged->tensors[i]);
             jsonw_object_end(json);
@@ -45,5 +45,5 @@ static bool answer_changes(Request *request, Error *error) {
 
 const Route change_routes[] = {
     {"GET", "changes", ROUTE_MODEL, answer_changes},
-    {0},
+    {},
 };

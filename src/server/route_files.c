@@ -12,12 +12,12 @@ enum {
 
 static void write_state(JsonWriter *json, LibraryState state) {
     static const char *const stages[] = {"reading", "preparing", "ready", "changed", "failed"};
-    jsonw_object(json, NULL);
+    jsonw_object(json, nullptr);
     jsonw_uint(json, "revision", state.revision);
     jsonw_array(json, "files");
     for (size_t i = 0; i < state.files.count; i++) {
         const FileState *file = &state.files.items[i];
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         jsonw_uint(json, "file", file->file);
         jsonw_text(json, "name", file->name);
         jsonw_text(json, "stage", stages[file->stage]);
@@ -52,7 +52,7 @@ static bool answer_page(Request *request, Error *error) {
         library_await(request->arena, request->library, STAGE_READY, PAGE_WAIT_MILLISECONDS);
     Out files = out_to_memory(request->arena);
     write_state(&(JsonWriter){&files}, state);
-    PageReplies replies = {0};
+    PageReplies replies = {};
     vec_push(request->arena, &replies, (PageReply){"files", out_str(&files)});
     if (state.files.count > 0) {
         enclose_opening(request, &replies, state.files.items[0].model);
@@ -83,7 +83,7 @@ static bool answer_upload(Request *request, Error *error) {
     const char *shown = text_copy(request->arena, name);
     uint32_t file = library_add_descriptor(request->library, request->upload->descriptor, shown);
     request->upload->descriptor = -1;
-    jsonw_uint(request->json, NULL, file);
+    jsonw_uint(request->json, nullptr, file);
     return true;
 }
 
@@ -92,7 +92,7 @@ static bool answer_close(Request *request, Error *error) {
     if (!request_index(request, "file", NNL_NONE, &file, error)) {
         return false;
     }
-    jsonw_null(request->json, NULL);
+    jsonw_null(request->json, nullptr);
     return library_remove(request->library, file) || fail(error, "that file is not open");
 }
 
@@ -101,5 +101,5 @@ const Route file_routes[] = {
     {"GET", "files", ROUTE_PLAIN, answer_files},
     {"POST", "files", ROUTE_UPLOAD, answer_upload},
     {"DELETE", "files", ROUTE_PLAIN, answer_close},
-    {0},
+    {},
 };

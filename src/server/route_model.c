@@ -64,9 +64,9 @@ static bool answer_search(Request *request, Error *error) {
         first_rows[graph] = first_rows[graph - 1] + model->graphs[graph - 1].node_count;
     }
     QueryHits hits = query_run(request->arena, query, model);
-    jsonw_array(request->json, NULL);
+    jsonw_array(request->json, nullptr);
     for (size_t i = 0; i < hits.count; i++) {
-        jsonw_uint(request->json, NULL, first_rows[hits.items[i].graph] + hits.items[i].node);
+        jsonw_uint(request->json, nullptr, first_rows[hits.items[i].graph] + hits.items[i].node);
     }
     jsonw_array_end(request->json);
     return true;
@@ -78,5 +78,5 @@ const Route model_routes[] = {
     {"GET", "topology", ROUTE_MODEL, answer_topology},
     {"GET", "details", ROUTE_MODEL, answer_details},
     {"GET", "search", ROUTE_MODEL, answer_search},
-    {0},
+    {},
 };

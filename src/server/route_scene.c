@@ -93,5 +93,5 @@ const Route scene_routes[] = {
     {"POST", "outline", ROUTE_MODEL, answer_outline},
     {"POST", "scene", ROUTE_MODEL, answer_scene},
     {"POST", "picture", ROUTE_MODEL, answer_picture},
-    {0},
+    {},
 };

@@ -98,17 +98,17 @@ static bool answer_list(Request *request, Error *error) {
     JsonWriter *json = request->json;
     const char **keys = tensor_keys(request->arena, model->tensors, model->tensor_count);
     const Use *uses = first_uses(request->arena, model);
-    jsonw_array(json, NULL);
+    jsonw_array(json, nullptr);
     for (uint32_t i = 0; i < model->tensor_count; i++) {
         const Tensor *tensor = &model->tensors[i];
-        jsonw_array(json, NULL);
-        jsonw_text(json, NULL, keys[i]);
-        jsonw_text(json, NULL, tensor->dtype->name);
-        shape_write_json(json, NULL, tensor->shape);
-        jsonw_uint(json, NULL, tensor_byte_size(tensor));
+        jsonw_array(json, nullptr);
+        jsonw_text(json, nullptr, keys[i]);
+        jsonw_text(json, nullptr, tensor->dtype->name);
+        shape_write_json(json, nullptr, tensor->shape);
+        jsonw_uint(json, nullptr, tensor_byte_size(tensor));
         if (uses[i].exists) {
-            jsonw_uint(json, NULL, uses[i].graph);
-            jsonw_uint(json, NULL, uses[i].node);
+            jsonw_uint(json, nullptr, uses[i].graph);
+            jsonw_uint(json, nullptr, uses[i].node);
         }
         jsonw_array_end(json);
     }
@@ -119,15 +119,15 @@ static bool answer_list(Request *request, Error *error) {
 // Six digits are plenty for a table, and half as much to send.
 static void write_figures(JsonWriter *json, const Stats *stats) {
     if (stats->unknown) {
-        jsonw_text(json, NULL, stats->unknown);
+        jsonw_text(json, nullptr, stats->unknown);
         return;
     }
-    jsonw_array(json, NULL);
-    jsonw_uint(json, NULL, stats->nan);
-    jsonw_uint(json, NULL, stats->inf);
-    jsonw_uint(json, NULL, stats->zeros);
+    jsonw_array(json, nullptr);
+    jsonw_uint(json, nullptr, stats->nan);
+    jsonw_uint(json, nullptr, stats->inf);
+    jsonw_uint(json, nullptr, stats->zeros);
     if (stats->finite > 0) {
-        jsonw_key(json, NULL);
+        jsonw_key(json, nullptr);
         out_format(json->out, "%.6g,%.6g,%.6g,%.6g", stats->min, stats->max, stats->mean,
                    stats->std);
     }
@@ -148,7 +148,8 @@ static void write_uses(JsonWriter *json, const Model *model, const Stats *stats,
             bool is_bad = value->tensor >= first && value->tensor < end &&
                           has_nonfinite(&stats[value->tensor - first]);
             for (uint32_t i = 0; is_bad && i < value->consumer_count; i++) {
-                jsonw_indexes(json, NULL, (uint32_t[]){g, value->consumers[i], value->tensor}, 3);
+                jsonw_indexes(json, nullptr, (uint32_t[]){g, value->consumers[i], value->tensor},
+                              3);
             }
         }
     }
@@ -164,7 +165,7 @@ static bool answer_survey(Request *request, Error *error) {
     uint32_t end = batch_end(model, first);
     const Stats *stats = snapshot_derived(request->snapshot, derive_batch, first, request);
     bool any_bad = false;
-    jsonw_object(json, NULL);
+    jsonw_object(json, nullptr);
     jsonw_array(json, "figures");
     for (uint32_t i = 0; i < end - first; i++) {
         write_figures(json, &stats[i]);
@@ -198,7 +199,7 @@ static bool answer_profile(Request *request, Error *error) {
     if (profile->stats->unknown) {
         return fail(error, "%s", profile->stats->unknown);
     }
-    jsonw_object(request->json, NULL);
+    jsonw_object(request->json, nullptr);
     stats_write_json(request->json, tensor, profile->stats);
     if (profile->stats->finite > 0) {
         write_exact_end(request->json, "min_text", tensor, profile->stats, STATS_MIN);
@@ -234,5 +235,5 @@ const Route tensor_routes[] = {
     {"GET", "survey", ROUTE_VALUES, answer_survey},
     {"GET", "profile", ROUTE_VALUES, answer_profile},
     {"GET", "npy", ROUTE_VALUES, answer_npy},
-    {0},
+    {},
 };

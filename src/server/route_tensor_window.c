@@ -1,5 +1,7 @@
 // Routes that give the part of a tensor that is on screen. Each takes "tensor", and a Window as
 // "first", "sizes" and "strides", the last two with commas between their numbers.
+#include <stdckdint.h>
+
 #include "server/request.h"
 #include "tensor/window.h"
 
@@ -10,14 +12,15 @@ static bool read_list(const Request *request, const char *name, uint64_t *number
                       Error *error) {
     *count = 0;
     for (Str rest = str(request_text(request, name)), item; str_split(&rest, ',', &item);) {
-        if (*count == WINDOW_MAX_RANK || !str_to_uint(item, &numbers[(*count)++])) {
+        if (*count == WINDOW_MAX_RANK || !str_to_uint(item, &numbers[*count])) {
             return fail(error, "'%s' must be at most %d whole numbers", name, WINDOW_MAX_RANK);
         }
+        ++*count;
     }
     return true;
 }
 
-// NULL unless the window has from 1 to `most` elements, all in a tensor that has values.
+// Null unless the window has from 1 to `most` elements, all in a tensor that has values.
 static const Tensor *read_window(const Request *request, uint64_t most, Window *window,
                                  Error *error) {
     uint32_t index;
@@ -26,7 +29,7 @@ static const Tensor *read_window(const Request *request, uint64_t most, Window *
         !request_number(request, "first", UINT64_MAX, &window->first, error) ||
         !read_list(request, "sizes", window->sizes, &window->rank, error) ||
         !read_list(request, "strides", window->strides, &stride_count, error)) {
-        return NULL;
+        return nullptr;
     }
     const Tensor *tensor = &request->model->tensors[index];
     uint64_t count = stride_count == window->rank ? window_count(window, tensor) : 0;
@@ -35,7 +38,7 @@ static const Tensor *read_window(const Request *request, uint64_t most, Window *
                   tensor->absent ? tensor->absent
                   : count == 0   ? "the window is not within the tensor"
                                  : "the window is too large");
-        return NULL;
+        return nullptr;
     }
     return tensor;
 }
@@ -54,7 +57,7 @@ static bool answer_texts(Request *request, Error *error) {
     if (!tensor) {
         return false;
     }
-    jsonw_array(request->json, NULL);
+    jsonw_array(request->json, nullptr);
     window_write_texts(request->arena, request->json, tensor, &window);
     jsonw_array_end(request->json);
     return true;
@@ -83,8 +86,7 @@ static bool answer_blocks(Request *request, Error *error) {
         return fail(error, "blocks need a window of two axes, a height and a width");
     }
     Blocks blocks = window_blocks(&window, height, width);
-    if (__builtin_mul_overflow(blocks.counts[0], blocks.counts[1], &count) ||
-        count > MOST_NUMBERS) {
+    if (ckd_mul(&count, blocks.counts[0], blocks.counts[1]) || count > MOST_NUMBERS) {
         return fail(error, "there are too many blocks");
     }
     double *numbers = reply_with_numbers(request, 2 + count);
@@ -97,5 +99,5 @@ const Route window_routes[] = {
     {"GET", "texts", ROUTE_VALUES, answer_texts},
     {"GET", "numbers", ROUTE_VALUES, answer_numbers},
     {"GET", "blocks", ROUTE_VALUES, answer_blocks},
-    {0},
+    {},
 };

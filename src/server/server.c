@@ -16,7 +16,7 @@ struct Server {
 };
 
 static bool accept_model(const Snapshot *snapshot, const void *options, Error *error) {
-    return opening_options(&(SceneOptions){0}, snapshot_model(snapshot), options, error);
+    return opening_options(&(SceneOptions){}, snapshot_model(snapshot), options, error);
 }
 
 static void prepare(Snapshot *snapshot, const void *options) {
@@ -41,22 +41,22 @@ Server *server_start(Arena *arena, const ServerOptions *options, Error *error) {
         library_new(arena, (LibraryOptions){options->watch, accept_model, prepare, &site->options});
     arena_defer(arena, server_stop, server);
     if (!listener_open(listener, options->host, options->port, error)) {
-        return NULL;
+        return nullptr;
     }
     if (!gate_init(&site->gate, options->host, listener->is_loopback, error)) {
         close(listener->socket);
-        return NULL;
+        return nullptr;
     }
     // A thread for each connection, so that a layout or a wait for news holds up nobody else.
     server->daemon = MHD_start_daemon(
-        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-        exchange_continue, site, MHD_OPTION_LISTEN_SOCKET, listener->socket,
+        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, nullptr,
+        nullptr, exchange_continue, site, MHD_OPTION_LISTEN_SOCKET, listener->socket,
         MHD_OPTION_NOTIFY_COMPLETED, exchange_end, site, MHD_OPTION_CONNECTION_LIMIT,
         (unsigned)CONNECTION_LIMIT, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES, MHD_OPTION_END);
     if (!server->daemon) {
         error_set(error, "cannot start the viewer's server");
-        return NULL;
+        return nullptr;
     }
     if (options->merged) {
         library_add_merged(site->library, &options->merged->model, options->diff->model);

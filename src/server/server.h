@@ -11,7 +11,7 @@ typedef struct {
     const char *host;
     int port; // 0 for any free one, or PORT_DEFAULT
     bool watch;
-    void (*log)(const char *pattern, ...) PRINTF_LIKE(1); // for each request; may be NULL
+    void (*log)(const char *pattern, ...) PRINTF_LIKE(1); // for each request; may be null
 
     // How each model is shown at first. `lookup` is asked from any thread, for each model.
     OptionLookup lookup;
@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct Server Server;
 
-// Listens and answers until the arena is freed. NULL, with a message, if it cannot.
+// Listens and answers until the arena is freed. Null, with a message, if it cannot.
 Server *server_start(Arena *arena, const ServerOptions *options, Error *error);
 
 // With the token.

@@ -35,17 +35,17 @@ static Snapshot *snapshot_new(Error *error) {
     Snapshot *snapshot = calloc(1, sizeof *snapshot);
     if (!snapshot) {
         error_set(error, "out of memory");
-        return NULL;
+        return nullptr;
     }
     atomic_init(&snapshot->holders, 1);
-    pthread_mutex_init(&snapshot->lock, NULL);
+    pthread_mutex_init(&snapshot->lock, nullptr);
     return snapshot;
 }
 
 static Snapshot *adopt(Snapshot *snapshot, const Model *model) {
     if (!model) {
         snapshot_release(snapshot);
-        return NULL;
+        return nullptr;
     }
     snapshot->model = model;
     return snapshot;
@@ -53,22 +53,22 @@ static Snapshot *adopt(Snapshot *snapshot, const Model *model) {
 
 Snapshot *snapshot_open(const char *path, Error *error) {
     Snapshot *snapshot = snapshot_new(error);
-    return snapshot ? adopt(snapshot, nnl_open(path, error)) : NULL;
+    return snapshot ? adopt(snapshot, nnl_open(path, error)) : nullptr;
 }
 
 Snapshot *snapshot_open_descriptor(int descriptor, const char *name, Error *error) {
     Snapshot *snapshot = snapshot_new(error);
     if (!snapshot) {
-        return NULL;
+        return nullptr;
     }
     struct stat status;
     if (fstat(descriptor, &status) != 0 || status.st_size == 0) {
         return adopt(snapshot, nnl_open_memory("", 0, name, error));
     }
-    void *mapping = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    void *mapping = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (mapping == MAP_FAILED) {
         error_set(error, "%s: %s", name, strerror(errno));
-        return adopt(snapshot, NULL);
+        return adopt(snapshot, nullptr);
     }
     snapshot->mapping = mapping;
     snapshot->mapping_size = status.st_size;
@@ -132,9 +132,11 @@ static Derived *find_or_add(Snapshot *snapshot, Derive derive, uint32_t key) {
     while (derived && (derived->derive != derive || derived->key != key)) {
         derived = derived->next;
     }
-    if (!derived && (derived = malloc(sizeof *derived))) {
+    Derived *fresh = derived ? nullptr : malloc(sizeof *fresh);
+    if (fresh) {
+        derived = fresh;
         *derived = (Derived){snapshot, derive, key, .next = snapshot->asked};
-        pthread_mutex_init(&derived->making, NULL);
+        pthread_mutex_init(&derived->making, nullptr);
         snapshot->asked = derived;
     }
     pthread_mutex_unlock(&snapshot->lock);
@@ -151,7 +153,7 @@ static bool run_derive(void *context, Error *error) {
 
 // Has its own guard, so that no bail passes the caller's lock.
 static bool make(Derived *derived, Error *error) {
-    derived->arena = arena_new(NULL);
+    derived->arena = arena_new(nullptr);
     if (!derived->arena) {
         return fail(error, "out of memory");
     }

@@ -6,14 +6,14 @@
 
 typedef struct Snapshot Snapshot;
 
-// Each gives NULL and a message on failure, else a snapshot that the caller holds.
+// Each gives null and a message on failure, else a snapshot that the caller holds.
 Snapshot *snapshot_open(const char *path, Error *error);
 Snapshot *snapshot_open_descriptor(int descriptor, const char *name, Error *error);
 // Of a model that was made from two others. The caller keeps all three for longer.
 Snapshot *snapshot_borrow(const Model *model, const Model *const sources[2], Error *error);
 
 Snapshot *snapshot_hold(Snapshot *snapshot);
-// NULL is allowed.
+// Null is allowed.
 void snapshot_release(Snapshot *snapshot);
 
 const Model *snapshot_model(const Snapshot *snapshot);

@@ -23,12 +23,12 @@ Upload *upload_begin(Arena *arena, uint64_t size, Error *error) {
     struct statvfs disk;
     if (upload->descriptor < 0 || unlink(path) != 0 || fstatvfs(upload->descriptor, &disk) != 0) {
         error_set(error, "cannot keep a copy in %s: %s", folder, strerror(errno));
-        return NULL;
+        return nullptr;
     }
     // A viewer should not be what fills a disk.
     if (size > disk.f_bavail * disk.f_frsize / 2) {
         error_set(error, "no room for a copy in %s: give its path to nnlens instead", folder);
-        return NULL;
+        return nullptr;
     }
     return upload;
 }

@@ -8,6 +8,6 @@ typedef struct {
     int descriptor; // closed with the arena, unless it has been taken and set to -1
 } Upload;
 
-// NULL, with a message, if there is no room for that many bytes.
+// Null, with a message, if there is no room for that many bytes.
 Upload *upload_begin(Arena *arena, uint64_t size, Error *error);
-NODISCARD bool upload_append(Upload *upload, Str bytes, Error *error);
+[[nodiscard]] bool upload_append(Upload *upload, Str bytes, Error *error);

@@ -2,6 +2,7 @@
 #include "tensor/blob.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 
 #include "base/number.h"
 
@@ -22,9 +23,9 @@ bool blob_read(const Blob *blob, uint64_t offset, size_t size, void *out, Error 
 
 const void *blob_view(const Blob *blob, uint64_t offset, size_t size, void *scratch, Error *error) {
     if (blob->data) {
-        return check_range(blob, offset, size, error) ? blob->data + offset : NULL;
+        return check_range(blob, offset, size, error) ? blob->data + offset : nullptr;
     }
-    return blob_read(blob, offset, size, scratch, error) ? scratch : NULL;
+    return blob_read(blob, offset, size, scratch, error) ? scratch : nullptr;
 }
 
 typedef struct {
@@ -92,7 +93,7 @@ Blob blob_join(Arena *arena, const Blob *parts, size_t count) {
     uint64_t size = 0;
     for (size_t i = 0; i < count; i++) {
         starts[i] = size;
-        if (__builtin_add_overflow(size, parts[i].size, &size)) {
+        if (ckd_add(&size, size, parts[i].size)) {
             return blob_of(STR(""));
         }
     }

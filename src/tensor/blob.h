@@ -17,10 +17,11 @@ struct Blob {
 };
 
 // Fails if the range is outside the blob.
-NODISCARD bool blob_read(const Blob *blob, uint64_t offset, size_t size, void *out, Error *error);
-// The range in place if it can be, else read into `scratch`. NULL on failure.
-NODISCARD const void *blob_view(const Blob *blob, uint64_t offset, size_t size, void *scratch,
-                                Error *error);
+[[nodiscard]] bool blob_read(const Blob *blob, uint64_t offset, size_t size, void *out,
+                             Error *error);
+// The range in place if it can be, else read into `scratch`. Null on failure.
+[[nodiscard]] const void *blob_view(const Blob *blob, uint64_t offset, size_t size, void *scratch,
+                                    Error *error);
 
 static inline Blob blob_of(Str bytes) {
     return (Blob){.size = bytes.size, .data = bytes.data};

@@ -1,4 +1,5 @@
 // The blobs that turn another layout into the canonical one.
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "base/number.h"
@@ -18,8 +19,8 @@ typedef struct {
 static bool read_converted(const Blob *blob, uint64_t offset, size_t size, void *out,
                            Error *error) {
     const Converted *c = blob->context;
-    _Alignas(16) uint8_t from[STEP_BYTES];
-    _Alignas(16) uint8_t to[STEP_BYTES];
+    alignas(16) uint8_t from[STEP_BYTES];
+    alignas(16) uint8_t to[STEP_BYTES];
     size_t most = STEP_BYTES / (c->from_unit > c->to_unit ? c->from_unit : c->to_unit);
     for (size_t done = 0; done < size;) {
         uint64_t first = (offset + done) / c->to_unit;
@@ -184,7 +185,7 @@ static int by_position(const void *a, const void *b) {
 Blob blob_from_sparse(Arena *arena, Blob values, size_t width, SparseEntry *entries,
                       size_t entry_count, uint64_t count) {
     uint64_t size;
-    if (__builtin_mul_overflow(count, width, &size)) {
+    if (ckd_mul(&size, count, width)) {
         return blob_of(STR(""));
     }
     if (entry_count > 0) {

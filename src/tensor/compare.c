@@ -37,10 +37,10 @@ static void sums_add(Sums *sums, const Sums *more) {
 
 #define DEFINE_SUMS(name, Loose)                                                                   \
     SIMD_INLINE void name##_loop(const Loose *a, const Loose *b, size_t count, Sums *out) {        \
-        double a_squares[SIMD_LANES] = {0}, b_squares[SIMD_LANES] = {0};                           \
-        double products[SIMD_LANES] = {0}, gap_squares[SIMD_LANES] = {0};                          \
-        double largest[SIMD_LANES] = {0};                                                          \
-        uint32_t differing[SIMD_LANES] = {0};                                                      \
+        double a_squares[SIMD_LANES] = {}, b_squares[SIMD_LANES] = {};                             \
+        double products[SIMD_LANES] = {}, gap_squares[SIMD_LANES] = {};                            \
+        double largest[SIMD_LANES] = {};                                                           \
+        uint32_t differing[SIMD_LANES] = {};                                                       \
         size_t i = 0;                                                                              \
         for (; i + SIMD_LANES <= count; i += SIMD_LANES) {                                         \
             SIMD_FOR_LANES(lane) {                                                                 \
@@ -77,16 +77,16 @@ typedef struct {
     const Tensor *tensor;
     Decoder *decoder;
     const LooseDouble *values;
-    const uint8_t *integers; // 64-bit ones, which doubles round; else NULL
+    const uint8_t *integers; // 64-bit ones, which doubles round; else null
 } Source;
 
 static bool read_exactly(Source *source, uint64_t first, size_t count, Error *error) {
     if (decode_rounds_integers(source->tensor)) {
         source->integers = decoder_bytes(source->decoder, source->tensor, first, count, error);
-        return source->integers != NULL;
+        return source->integers != nullptr;
     }
     source->values = decoder_doubles(source->decoder, source->tensor, first, count, error);
-    return source->values != NULL;
+    return source->values != nullptr;
 }
 
 static long double exact_value(const Source *source, size_t at) {
@@ -99,7 +99,7 @@ static long double exact_value(const Source *source, size_t at) {
 }
 
 static Sums sum_carefully(const Source *a, const Source *b, size_t count) {
-    Sums sums = {0};
+    Sums sums = {};
     for (size_t i = 0; i < count; i++) {
         long double x = exact_value(a, i), y = exact_value(b, i);
         if (isfinite(x) && isfinite(y)) {
@@ -115,7 +115,8 @@ static Sums sum_carefully(const Source *a, const Source *b, size_t count) {
 static bool sum_run(Source a, Source b, uint64_t first, size_t count, Sums *sums, Error *error) {
     if (decode_fits_float(a.tensor) && decode_fits_float(b.tensor)) {
         const LooseFloat *x = decoder_floats(a.decoder, a.tensor, first, count, error);
-        const LooseFloat *y = x ? decoder_floats(b.decoder, b.tensor, first, count, error) : NULL;
+        const LooseFloat *y =
+            x ? decoder_floats(b.decoder, b.tensor, first, count, error) : nullptr;
         if (!y) {
             return false;
         }
@@ -248,7 +249,7 @@ Comparison *compare_tensors(Arena *arena, const Tensor *const *a, const Tensor *
     }
     bool done = sweep_run(&job.sweep, compare_piece, &job, progress, error);
     for (size_t item = 0, next = 0; done && item < count; item++) {
-        Sums total = {0};
+        Sums total = {};
         for (; next < job.sweep.piece_count && job.sweep.pieces[next].item == item; next++) {
             sums_add(&total, &job.partials[next]);
         }
@@ -259,5 +260,5 @@ Comparison *compare_tensors(Arena *arena, const Tensor *const *a, const Tensor *
         }
     }
     arena_free(scratch);
-    return done ? results : NULL;
+    return done ? results : nullptr;
 }

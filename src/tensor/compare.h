@@ -5,7 +5,7 @@
 #include "tensor/tensor.h"
 
 typedef struct {
-    const char *unknown; // why they cannot be compared: "model.bin is missing"; else NULL
+    const char *unknown; // why they cannot be compared: "model.bin is missing"; else null
     // Elements with another value. A NaN equals a NaN, and a complex number counts as two.
     uint64_t differing;
     uint64_t non_finite; // those of them where either is NaN or infinite
@@ -13,7 +13,7 @@ typedef struct {
     double largest, relative_l2, cosine;
 } Comparison;
 
-// Compares a[i] with b[i]. Both have the same number of elements, or either is NULL and the result
-// is zeroed. NULL if the work is stopped.
+// Compares a[i] with b[i]. Both have the same number of elements, or either is null and the result
+// is zeroed. Null if the work is stopped.
 Comparison *compare_tensors(Arena *arena, const Tensor *const *a, const Tensor *const *b,
                             size_t count, Progress *progress, Error *error);

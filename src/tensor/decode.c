@@ -22,7 +22,7 @@ const char *decode_obstacle(const Tensor *tensor) {
         return tensor->absent;
     }
     if (unpack_floats(tensor->dtype) || unpack_doubles(tensor->dtype)) {
-        return NULL;
+        return nullptr;
     }
     return tensor->dtype == DTYPE(STRING) ? "its elements are strings"
                                           : "its element type cannot be decoded";
@@ -45,7 +45,7 @@ static void to_doubles(const Tensor *tensor, const uint8_t *bytes, size_t blocks
     const DType *dtype = tensor->dtype;
     UnpackFloats narrow = unpack_floats(dtype);
     if (narrow) {
-        _Alignas(64) float floats[STEP];
+        alignas(64) float floats[STEP];
         for (size_t done = 0, most = STEP / dtype->block_elements; done < blocks; done += most) {
             size_t step = min_u64(blocks - done, most);
             narrow(bytes + done * dtype->block_bytes, step, floats);
@@ -88,9 +88,9 @@ const uint8_t *decoder_bytes(Decoder *decoder, const Tensor *tensor, uint64_t fi
     if (decoder->source != tensor->storage || offset < decoder->ahead_offset ||
         end > decoder->ahead_offset + decoder->ahead_size) {
         uint64_t size = min_u64(blob->size - offset, READ_AHEAD);
-        decoder->source = NULL;
+        decoder->source = nullptr;
         if (!blob_read(blob, offset, size, decoder->ahead, error)) {
-            return NULL;
+            return nullptr;
         }
         decoder->source = tensor->storage;
         decoder->ahead_offset = offset;
@@ -167,5 +167,5 @@ bool nnl_decode(const nnl_tensor *tensor, uint64_t first, size_t count, double *
 
 const char *nnl_string_at(const nnl_tensor *tensor, uint64_t index) {
     bool exists = !tensor->absent && tensor->dtype == DTYPE(STRING) && index < tensor->count;
-    return exists ? tensor->storage->strings[index] : NULL;
+    return exists ? tensor->storage->strings[index] : nullptr;
 }

@@ -7,7 +7,7 @@
 // The most elements in a run. A run and its source fit in the first-level cache.
 #define DECODE_RUN 4096
 
-// Why the tensor has no numbers to decode, or NULL if it has.
+// Why the tensor has no numbers to decode, or null if it has.
 const char *decode_obstacle(const Tensor *tensor);
 // Whether floats hold all its values exactly, so that decoder_floats may be used.
 bool decode_fits_float(const Tensor *tensor);
@@ -22,13 +22,13 @@ Decoder *decoder_new(Arena *arena);
 
 // Each gives `count` elements, from 1 to DECODE_RUN, that start at a multiple of DECODE_RUN and lie
 // in a tensor without an obstacle. They are in place if they can be, and valid until the decoder's
-// next use. NULL on failure.
-NODISCARD const uint8_t *decoder_bytes(Decoder *decoder, const Tensor *tensor, uint64_t first,
-                                       size_t count, Error *error);
-NODISCARD const LooseFloat *decoder_floats(Decoder *decoder, const Tensor *tensor, uint64_t first,
+// next use. Null on failure.
+[[nodiscard]] const uint8_t *decoder_bytes(Decoder *decoder, const Tensor *tensor, uint64_t first,
                                            size_t count, Error *error);
-NODISCARD const LooseDouble *decoder_doubles(Decoder *decoder, const Tensor *tensor, uint64_t first,
-                                             size_t count, Error *error);
+[[nodiscard]] const LooseFloat *decoder_floats(Decoder *decoder, const Tensor *tensor,
+                                               uint64_t first, size_t count, Error *error);
+[[nodiscard]] const LooseDouble *decoder_doubles(Decoder *decoder, const Tensor *tensor,
+                                                 uint64_t first, size_t count, Error *error);
 
 // The length of the run at `first`, in a range that ends at `end`.
 static inline size_t decode_run_length(uint64_t first, uint64_t end) {

@@ -1,5 +1,7 @@
 #include "tensor/dtype.h"
 
+#include <stdckdint.h>
+
 const DType dtype_table[DTYPE_COUNT] = {
 #define X(id, name, elements, bytes, kind) {name, elements, bytes},
     DTYPE_TABLE(X)
@@ -39,5 +41,5 @@ const DType *dtype_sized(DTypeClass kind, size_t bytes) {
 
 bool dtype_byte_size(const DType *dtype, uint64_t count, uint64_t *bytes) {
     uint64_t blocks = count / dtype->block_elements + (count % dtype->block_elements != 0);
-    return !__builtin_mul_overflow(blocks, dtype->block_bytes, bytes);
+    return !ckd_mul(bytes, blocks, dtype->block_bytes);
 }

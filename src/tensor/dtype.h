@@ -100,4 +100,4 @@ const DType *dtype_named(Str name);
 // The plain type of a class and width, such as (CLASS_INT, 4); DTYPE(UNKNOWN) if there is none.
 const DType *dtype_sized(DTypeClass kind, size_t bytes);
 // The bytes that `count` elements take, in whole blocks. False on overflow.
-NODISCARD bool dtype_byte_size(const DType *dtype, uint64_t count, uint64_t *bytes);
+[[nodiscard]] bool dtype_byte_size(const DType *dtype, uint64_t count, uint64_t *bytes);

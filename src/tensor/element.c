@@ -27,8 +27,8 @@ static bool read_elements(const Tensor *tensor, uint64_t first, size_t count, El
     } raw;
     size_t width = tensor->dtype->block_bytes;
     bool as_stored = !tensor->absent && (is_complex(tensor) || decode_rounds_integers(tensor));
-    if (!(as_stored ? blob_read(&tensor->storage->blob, first * width, count * width, &raw, NULL)
-                    : nnl_decode(tensor, first, count, raw.reals, NULL))) {
+    if (!(as_stored ? blob_read(&tensor->storage->blob, first * width, count * width, &raw, nullptr)
+                    : nnl_decode(tensor, first, count, raw.reals, nullptr))) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
@@ -52,7 +52,7 @@ static void print_real(Out *out, double value, bool is_float) {
     int digits = 6;
     do {
         snprintf(text, sizeof text, "%.*g", digits, value);
-    } while (++digits <= 9 && strtof(text, NULL) != (float)value);
+    } while (++digits <= 9 && strtof(text, nullptr) != (float)value);
     out_text(out, text);
 }
 
@@ -85,12 +85,12 @@ void element_write_texts(JsonWriter *json, const Tensor *tensor, uint64_t first,
         bool are_numbers = read_elements(tensor, first + done, step, elements);
         for (size_t i = 0; i < step; i++) {
             if (are_numbers) {
-                jsonw_key(json, NULL);
+                jsonw_key(json, nullptr);
                 out_char(json->out, '"');
                 print_element(json->out, tensor, &elements[i]);
                 out_char(json->out, '"');
             } else {
-                jsonw_text(json, NULL, nnl_string_at(tensor, first + done + i));
+                jsonw_text(json, nullptr, nnl_string_at(tensor, first + done + i));
             }
         }
     }
@@ -106,17 +106,17 @@ void element_write_head(JsonWriter *json, const Tensor *tensor) {
     jsonw_array(json, "head");
     for (size_t i = 0; i < count; i++) {
         if (are_strings) {
-            jsonw_text(json, NULL, nnl_string_at(tensor, i));
+            jsonw_text(json, nullptr, nnl_string_at(tensor, i));
         } else if (is_complex(tensor)) {
-            jsonw_array(json, NULL);
-            jsonw_double(json, NULL, elements[i].real);
-            jsonw_double(json, NULL, elements[i].imaginary);
+            jsonw_array(json, nullptr);
+            jsonw_double(json, nullptr, elements[i].real);
+            jsonw_double(json, nullptr, elements[i].imaginary);
             jsonw_array_end(json);
         } else if (decode_rounds_integers(tensor)) {
-            jsonw_key(json, NULL);
+            jsonw_key(json, nullptr);
             print_element(json->out, tensor, &elements[i]);
         } else {
-            jsonw_double(json, NULL, elements[i].real);
+            jsonw_double(json, nullptr, elements[i].real);
         }
     }
     jsonw_array_end(json);

@@ -15,7 +15,7 @@ const ExportTarget *export_target_for(const char *path) {
             return targets[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *export_plan(Arena *arena, const ExportTarget *target, const Tensor *tensor,
@@ -28,7 +28,7 @@ const char *export_plan(Arena *arena, const ExportTarget *target, const Tensor *
 
 void export_settle_keys(Arena *arena, const ExportTarget *target, Export *items, size_t count) {
     Arena *scratch = arena_new(arena);
-    Map taken = {0};
+    Map taken = {};
     for (size_t i = 0; i < count; i++) {
         map_put(scratch, &taken, str(items[i].key), items);
     }

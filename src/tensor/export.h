@@ -17,9 +17,9 @@ typedef struct {
     const char *extension;
     bool holds_one;
     // Changes the export's type and shape, which start as the tensor's, to what the target has.
-    // Returns why it cannot hold the tensor at all, or NULL.
+    // Returns why it cannot hold the tensor at all, or null.
     const char *(*adapt)(Arena *arena, Export *item);
-    // A key that the target allows, which is `key` itself if possible. NULL if it stores none.
+    // A key that the target allows, which is `key` itself if possible. Null if it stores none.
     const char *(*allowed_key)(Arena *arena, const char *key);
     bool (*write)(Arena *arena, const Export *items, size_t count, Out *out, Progress *progress,
                   Error *error);
@@ -27,10 +27,10 @@ typedef struct {
 
 extern const ExportTarget export_npy, export_npz, export_safetensors;
 
-// By the path's extension, in any case. NULL if there is none.
+// By the path's extension, in any case. Null if there is none.
 const ExportTarget *export_target_for(const char *path);
 
-// Fills `item` and returns NULL, or says why the tensor cannot be written.
+// Fills `item` and returns null, or says why the tensor cannot be written.
 const char *export_plan(Arena *arena, const ExportTarget *target, const Tensor *tensor,
                         const char *key, Export *item);
 // Changes the keys that the target forbids, keeping all distinct.
@@ -47,4 +47,4 @@ typedef struct {
     Progress *progress;
 } ExportSink;
 ExportSink export_sink_to(Arena *arena, Out *out, Progress *progress);
-NODISCARD bool export_pour(const ExportSink *sink, const Export *item, Blob blob, Error *error);
+[[nodiscard]] bool export_pour(const ExportSink *sink, const Export *item, Blob blob, Error *error);

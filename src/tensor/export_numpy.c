@@ -14,7 +14,7 @@
 static const char *adapt_to_numpy(Arena *arena, Export *item) {
     (void)arena;
     item->dtype = item->dtype == DTYPE(STRING) ? item->dtype : widen_type(item->tensor);
-    return NULL;
+    return nullptr;
 }
 
 // ---- Strings: UTF-32, padded to the longest ----
@@ -166,7 +166,7 @@ static la_ssize_t zip_output(struct archive *archive, void *context, const void 
 }
 
 static bool zip_check(const Zip *zip, bool succeeded) {
-    const char *cause = succeeded ? NULL : archive_error_string(zip->archive);
+    const char *cause = succeeded ? nullptr : archive_error_string(zip->archive);
     return succeeded || fail(zip->error, "%s", cause ? cause : "cannot write a zip archive");
 }
 
@@ -199,8 +199,8 @@ static Zip *zip_open(Arena *arena, ExportSink file, Error *error) {
     bool opened = archive_write_set_format_zip(zip->archive) == ARCHIVE_OK &&
                   archive_write_zip_set_compression_store(zip->archive) == ARCHIVE_OK &&
                   archive_write_set_bytes_per_block(zip->archive, 0) == ARCHIVE_OK &&
-                  archive_write_open(zip->archive, zip, NULL, zip_output, NULL) == ARCHIVE_OK;
-    return zip_check(zip, opened) ? zip : NULL;
+                  archive_write_open(zip->archive, zip, nullptr, zip_output, nullptr) == ARCHIVE_OK;
+    return zip_check(zip, opened) ? zip : nullptr;
 }
 
 static bool write_npz(Arena *arena, const Export *items, size_t count, Out *out, Progress *progress,
@@ -225,5 +225,5 @@ static bool write_npz(Arena *arena, const Export *items, size_t count, Out *out,
     return zip_check(zip, archive_write_close(zip->archive) == ARCHIVE_OK);
 }
 
-const ExportTarget export_npy = {".npy", true, adapt_to_numpy, NULL, write_npy};
+const ExportTarget export_npy = {".npy", true, adapt_to_numpy, nullptr, write_npy};
 const ExportTarget export_npz = {".npz", false, adapt_to_numpy, allowed_member_name, write_npz};

@@ -17,7 +17,7 @@ static const char *adapt(Arena *arena, Export *item) {
     } else if (item->tensor->scaled || !safetensors_common_name(item->dtype)) {
         item->dtype = widen_type(item->tensor);
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *allowed_key(Arena *arena, const char *key) {
@@ -49,8 +49,8 @@ static void write_entry(JsonWriter *json, const Export *item, uint64_t begin, ui
     jsonw_text(json, "dtype", safetensors_common_name(item->dtype));
     shape_write_json(json, "shape", item->shape);
     jsonw_array(json, "data_offsets");
-    jsonw_uint(json, NULL, begin);
-    jsonw_uint(json, NULL, end);
+    jsonw_uint(json, nullptr, begin);
+    jsonw_uint(json, nullptr, end);
     jsonw_array_end(json);
     jsonw_object_end(json);
 }
@@ -62,7 +62,7 @@ static bool write_file(Arena *arena, const Export *items, size_t count, Out *out
     Out header = out_to_memory(arena);
     JsonWriter json = {&header};
     uint64_t offset = 0;
-    jsonw_object(&json, NULL);
+    jsonw_object(&json, nullptr);
     for (size_t i = 0; i < count; i++) {
         blobs[i] = elements_of(arena, order[i]);
         write_entry(&json, order[i], offset, offset + blobs[i].size);

@@ -69,7 +69,7 @@ static bool count_piece(void *context, const Piece *piece, unsigned worker, Erro
     uint64_t tallies[HISTOGRAM_MAX_BINS + 1][TALLIES];
     memset(tallies, 0, (histogram->bin_count + 1) * sizeof tallies[0]);
     for (uint64_t first = piece->first; first < piece->end; first += DECODE_RUN) {
-        _Alignas(64) int32_t bins[DECODE_RUN + TALLIES];
+        alignas(64) int32_t bins[DECODE_RUN + TALLIES];
         size_t count = decode_run_length(first, piece->end);
         if (!find_bins(job->sweep->decoders[worker], job->sweep->tensors[piece->item], first, count,
                        binning, bins, error)) {
@@ -127,7 +127,7 @@ Histogram *histogram_compute(Arena *arena, const Tensor *const *tensors, const S
         histograms[i].bin_count = sweep.failures[i] ? 0 : histograms[i].bin_count;
     }
     arena_free(scratch);
-    return done ? histograms : NULL;
+    return done ? histograms : nullptr;
 }
 
 void histogram_write_json(JsonWriter *json, const Histogram *histogram) {
@@ -139,7 +139,7 @@ void histogram_write_json(JsonWriter *json, const Histogram *histogram) {
     jsonw_double(json, "high", histogram->high);
     jsonw_array(json, "counts");
     for (size_t bin = 0; bin < histogram->bin_count; bin++) {
-        jsonw_uint(json, NULL, histogram->counts[bin]);
+        jsonw_uint(json, nullptr, histogram->counts[bin]);
     }
     jsonw_array_end(json);
     jsonw_object_end(json);

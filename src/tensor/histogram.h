@@ -12,7 +12,7 @@ typedef struct {
 } Histogram;
 
 // One for each tensor, of at most `bins` bins. Each bin of an integer tensor covers the same number
-// of integers, so that no false pattern shows. NULL if the work is stopped.
+// of integers, so that no false pattern shows. Null if the work is stopped.
 Histogram *histogram_compute(Arena *arena, const Tensor *const *tensors, const Stats *stats,
                              size_t count, uint32_t bins, Progress *progress, Error *error);
 

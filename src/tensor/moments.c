@@ -25,8 +25,8 @@ typedef struct {
     SIMD_INLINE void name##_loop(const Loose *values, size_t count, Sums *out) {                   \
         typedef Plain Number;                                                                      \
         Number origin = values[0], min[SIMD_LANES], max[SIMD_LANES];                               \
-        double sum[SIMD_LANES] = {0}, squares[SIMD_LANES] = {0};                                   \
-        uint32_t zeros[SIMD_LANES] = {0};                                                          \
+        double sum[SIMD_LANES] = {}, squares[SIMD_LANES] = {};                                     \
+        uint32_t zeros[SIMD_LANES] = {};                                                           \
         for (size_t lane = 0; lane < SIMD_LANES; lane++) {                                         \
             min[lane] = max[lane] = origin;                                                        \
         }                                                                                          \
@@ -93,7 +93,7 @@ static Moments moments_of_finite(const double *values, size_t count) {
 static Moments moments_with_care(const LooseDouble *values, size_t count, uint64_t position) {
     double finite[DECODE_RUN];
     size_t finite_count = 0;
-    Moments others = {0};
+    Moments others = {};
     for (size_t i = 0; i < count; i++) {
         if (isfinite(values[i])) {
             finite[finite_count++] = values[i];

@@ -1,4 +1,4 @@
-// How far long work has come, and the way to stop it. Any thread may use it; NULL is allowed.
+// How far long work has come, and the way to stop it. Any thread may use it; null is allowed.
 #pragma once
 
 #include <stdatomic.h>
@@ -7,7 +7,7 @@
 
 typedef struct Progress {
     _Atomic uint64_t done, total; // bytes
-    // Called from the working threads after each step, if not NULL. False stops the work.
+    // Called from the working threads after each step, if not null. False stops the work.
     bool (*observe)(struct Progress *progress);
 } Progress;
 
@@ -18,7 +18,8 @@ static inline void progress_expect(Progress *progress, uint64_t bytes) {
 }
 
 // Fails with "interrupted" if the work is to stop.
-NODISCARD static inline bool progress_advance(Progress *progress, uint64_t bytes, Error *error) {
+[[nodiscard]] static inline bool progress_advance(Progress *progress, uint64_t bytes,
+                                                  Error *error) {
     if (!progress) {
         return true;
     }

@@ -38,5 +38,5 @@ const DType *safetensors_dtype(Str name) {
 }
 
 const char *safetensors_common_name(const DType *dtype) {
-    return types[dtype_id(dtype)].is_recent ? NULL : types[dtype_id(dtype)].name;
+    return types[dtype_id(dtype)].is_recent ? nullptr : types[dtype_id(dtype)].name;
 }

@@ -7,5 +7,5 @@
 
 // From a name such as "BF16"; DTYPE(UNKNOWN) if there is none.
 const DType *safetensors_dtype(Str name);
-// The name of a type that the library's widely used versions read; else NULL.
+// The name of a type that the library's widely used versions read; else null.
 const char *safetensors_common_name(const DType *dtype);

@@ -32,7 +32,7 @@ Attr scalar_of_bytes(Arena *arena, const DType *dtype, const void *bytes) {
     union {
         uint64_t bits;
         double real;
-    } word = {0};
+    } word = {};
     memcpy(&word, bytes, size);
     unsigned spare = 64 - 8 * (unsigned)size;
     return kind == CLASS_FLOAT  ? attr_float(word.real)

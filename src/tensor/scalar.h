@@ -8,5 +8,5 @@
 // values.
 Attr scalar_of_bytes(Arena *arena, const DType *dtype, const void *bytes);
 // The same for an element of a blob. False if it cannot be read.
-NODISCARD bool scalar_of_blob(Arena *arena, const DType *dtype, const Blob *blob, uint64_t index,
-                              Attr *value);
+[[nodiscard]] bool scalar_of_blob(Arena *arena, const DType *dtype, const Blob *blob,
+                                  uint64_t index, Attr *value);

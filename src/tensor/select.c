@@ -7,10 +7,10 @@
 const char **tensor_keys(Arena *arena, const Tensor *tensors, size_t count) {
     const char **keys = NEW_ARRAY(arena, const char *, count);
     Arena *scratch = arena_new(arena);
-    Map taken = {0};
+    Map taken = {};
     for (size_t i = 0; i < count; i++) {
         void **slot = map_slot(scratch, &taken, str(tensors[i].name));
-        keys[i] = *slot || !*tensors[i].name ? NULL : tensors[i].name;
+        keys[i] = *slot || !*tensors[i].name ? nullptr : tensors[i].name;
         *slot = keys;
     }
     for (size_t i = 0; i < count; i++) {

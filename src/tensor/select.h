@@ -14,5 +14,5 @@ typedef struct {
 } Selection;
 
 // The tensors whose name or key is `pattern`; without any, those that it matches as a shell glob.
-// NULL chooses all.
+// Null chooses all.
 Selection tensor_select(Arena *arena, const Tensor *tensors, size_t count, const char *pattern);

@@ -1,5 +1,7 @@
 #include "tensor/shape.h"
 
+#include <stdckdint.h>
+
 static bool is_rank(int64_t rank) {
     return rank >= 0 && rank <= LIMIT_RANK;
 }
@@ -43,12 +45,12 @@ Shape shape_reversed(Arena *arena, Shape shape) {
 
 int64_t size_add(int64_t a, int64_t b) {
     int64_t sum;
-    return a < 0 || b < 0 || __builtin_add_overflow(a, b, &sum) ? NNL_UNKNOWN : sum;
+    return a < 0 || b < 0 || ckd_add(&sum, a, b) ? NNL_UNKNOWN : sum;
 }
 
 int64_t size_multiply(int64_t a, int64_t b) {
     int64_t product;
-    return a < 0 || b < 0 || __builtin_mul_overflow(a, b, &product) ? NNL_UNKNOWN : product;
+    return a < 0 || b < 0 || ckd_mul(&product, a, b) ? NNL_UNKNOWN : product;
 }
 
 int64_t shape_count(Shape shape) {
@@ -105,9 +107,9 @@ void shape_write_json(JsonWriter *json, const char *key, Shape shape) {
     jsonw_array(json, key);
     for (int i = 0; i < shape.rank; i++) {
         if (shape.dims[i].size >= 0) {
-            jsonw_int(json, NULL, shape.dims[i].size);
+            jsonw_int(json, nullptr, shape.dims[i].size);
         } else {
-            jsonw_text(json, NULL, shape.dims[i].name);
+            jsonw_text(json, nullptr, shape.dims[i].name);
         }
     }
     jsonw_array_end(json);

@@ -6,12 +6,12 @@
 typedef nnl_dim Dim;
 typedef nnl_shape Shape;
 
-#define SHAPE_UNKNOWN ((Shape){NNL_UNKNOWN, NULL})
-#define SHAPE_SCALAR ((Shape){0, NULL})
+#define SHAPE_UNKNOWN ((Shape){NNL_UNKNOWN, nullptr})
+#define SHAPE_SCALAR ((Shape){0, nullptr})
 
 // Any negative size is unknown.
 static inline Dim dim_of(int64_t size) {
-    return (Dim){size < 0 ? NNL_UNKNOWN : size, NULL};
+    return (Dim){size < 0 ? NNL_UNKNOWN : size, nullptr};
 }
 
 // A negative axis counts from the end. Unknown if the shape has no such axis.

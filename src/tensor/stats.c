@@ -68,7 +68,7 @@ static bool add_run(Partial *partial, Decoder *decoder, const Tensor *tensor, ui
 
 static bool measure_piece(void *context, const Piece *piece, unsigned worker, Error *error) {
     const Job *job = context;
-    Partial partial = {0};
+    Partial partial = {};
     for (uint64_t first = piece->first; first < piece->end; first += DECODE_RUN) {
         if (!add_run(&partial, job->sweep->decoders[worker], job->sweep->tensors[piece->item],
                      first, decode_run_length(first, piece->end), error)) {
@@ -104,7 +104,7 @@ Stats *stats_compute(Arena *arena, const Tensor *const *tensors, size_t count, P
     Job job = {&sweep, NEW_ARRAY(scratch, Partial, sweep.piece_count)};
     bool done = sweep_run(&sweep, measure_piece, &job, progress, error);
     for (size_t item = 0, next = 0; done && item < count; item++) {
-        Partial total = {0};
+        Partial total = {};
         for (; next < sweep.piece_count && sweep.pieces[next].item == item; next++) {
             moments_merge(&total.moments, &job.partials[next].moments);
             total.below_top = max_u64(total.below_top, job.partials[next].below_top);
@@ -116,7 +116,7 @@ Stats *stats_compute(Arena *arena, const Tensor *const *tensors, size_t count, P
                           : stats_of(tensors[item], &total);
     }
     arena_free(scratch);
-    return done ? stats : NULL;
+    return done ? stats : nullptr;
 }
 
 const Tensor **tensor_pointers(Arena *arena, const Tensor *tensors, size_t count) {

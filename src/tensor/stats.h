@@ -7,7 +7,7 @@
 
 // Of the decoded values; of magnitudes, for complex ones.
 typedef struct {
-    const char *unknown; // why there are none: "model.bin is missing"; else NULL
+    const char *unknown; // why there are none: "model.bin is missing"; else null
     bool is_damaged;     // the reason is that its data could not be read
     uint64_t finite, zeros, nan, inf;
     uint64_t first_nan, first_inf; // row-major positions
@@ -15,7 +15,7 @@ typedef struct {
     uint64_t exact_min, exact_max; // of 64-bit integers, which doubles round: their bits
 } Stats;
 
-// One for each tensor, in `arena`. NULL if the work is stopped.
+// One for each tensor, in `arena`. Null if the work is stopped.
 Stats *stats_compute(Arena *arena, const Tensor *const *tensors, size_t count, Progress *progress,
                      Error *error);
 

@@ -20,15 +20,15 @@ typedef struct {
     size_t piece_count;
     unsigned worker_count; // a SweepWork's `worker` is below this
     Decoder **decoders;    // one for each worker
-    const char **failures; // for each tensor, after sweep_run: why it could not be read, or NULL
+    const char **failures; // for each tensor, after sweep_run: why it could not be read, or null
 } Sweep;
 
-// A tensor that is NULL, empty or has a decode_obstacle gets no pieces.
+// A tensor that is null, empty or has a decode_obstacle gets no pieces.
 Sweep sweep_plan(Arena *arena, const Tensor *const *tensors, size_t count);
 
 // Must not allocate from a shared arena. A failure costs only the piece's tensor.
 typedef bool (*SweepWork)(void *context, const Piece *piece, unsigned worker, Error *error);
 
 // Adds the tensors' bytes to the progress's total. Fails only if it is stopped or out of memory.
-NODISCARD bool sweep_run(Sweep *sweep, SweepWork work, void *context, Progress *progress,
-                         Error *error);
+[[nodiscard]] bool sweep_run(Sweep *sweep, SweepWork work, void *context, Progress *progress,
+                             Error *error);

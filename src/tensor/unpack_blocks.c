@@ -88,7 +88,7 @@ SIMD_INLINE void q3_k(const uint8_t *restrict from, float *restrict to) {
     }
 }
 
-// Twelve bytes hold eight 6-bit scales and as many offsets. `fifths` may be NULL.
+// Twelve bytes hold eight 6-bit scales and as many offsets. `fifths` may be null.
 SIMD_INLINE void nibble_block(const uint8_t *restrict from, const uint8_t *restrict fifths,
                               const uint8_t *restrict nibbles, float *restrict to) {
     float scale_unit = unpack_half(from);
@@ -108,7 +108,7 @@ SIMD_INLINE void nibble_block(const uint8_t *restrict from, const uint8_t *restr
 }
 
 SIMD_INLINE void q4_k(const uint8_t *restrict from, float *restrict to) {
-    nibble_block(from, NULL, from + 16, to);
+    nibble_block(from, nullptr, from + 16, to);
 }
 
 SIMD_INLINE void q5_k(const uint8_t *restrict from, float *restrict to) {

@@ -1,6 +1,7 @@
 #include "tensor/window.h"
 
 #include <math.h>
+#include <stdckdint.h>
 
 #include "base/number.h"
 #include "tensor/element.h"
@@ -60,9 +61,8 @@ uint64_t window_count(const Window *window, const Tensor *tensor) {
     for (unsigned axis = 0; axis < window->rank; axis++) {
         uint64_t reach;
         if (window->sizes[axis] == 0 ||
-            __builtin_mul_overflow(window->sizes[axis] - 1, window->strides[axis], &reach) ||
-            __builtin_add_overflow(last, reach, &last) ||
-            __builtin_mul_overflow(count, window->sizes[axis], &count)) {
+            ckd_mul(&reach, window->sizes[axis] - 1, window->strides[axis]) ||
+            ckd_add(&last, last, reach) || ckd_mul(&count, count, window->sizes[axis])) {
             return 0;
         }
     }

@@ -18,8 +18,8 @@ typedef struct {
 uint64_t window_count(const Window *window, const Tensor *tensor);
 
 // Each takes a window that has elements.
-NODISCARD bool window_decode(Arena *arena, const Tensor *tensor, const Window *window, double *out,
-                             Error *error);
+[[nodiscard]] bool window_decode(Arena *arena, const Tensor *tensor, const Window *window,
+                                 double *out, Error *error);
 // As element_write_texts.
 void window_write_texts(Arena *arena, JsonWriter *json, const Tensor *tensor, const Window *window);
 
@@ -32,5 +32,5 @@ typedef struct {
 
 Blocks window_blocks(const Window *window, uint64_t block_rows, uint64_t block_columns);
 // The root mean square of each block's sample.
-NODISCARD bool window_reduce(Arena *arena, const Tensor *tensor, const Window *window,
-                             const Blocks *blocks, double *out, Error *error);
+[[nodiscard]] bool window_reduce(Arena *arena, const Tensor *tensor, const Window *window,
+                                 const Blocks *blocks, double *out, Error *error);

@@ -27,8 +27,8 @@ class InstallTest(CliTest):
         library = next(self.tmp.rglob("libnnlens.so")).parent
         env = {**os.environ, "PKG_CONFIG_PATH": library / "pkgconfig", "LD_LIBRARY_PATH": library}
         flags = output_of("pkg-config", "--cflags", "--libs", "nnlens", env=env).split()
-        output_of("cc", "-Wall", "-Werror", ROOT / "examples" / "list_tensors.c", *flags,
-                  "-o", self.tmp / "example")
+        output_of("cc", "-std=c11", "-Wall", "-Werror", ROOT / "examples" / "list_tensors.c",
+                  *flags, "-o", self.tmp / "example")
         listed = output_of(self.tmp / "example", MODEL, env=env)
         dump = self.dump(MODEL)
         kernel = dump.weights("conv")["kernel"]

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <signal.h>
-#include <stdalign.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -52,8 +51,8 @@ TEST(an_overflowing_size_leaves_through_the_guard) {
 }
 
 TEST(vectors_and_maps_keep_what_they_are_given) {
-    IntVec numbers = {0};
-    Map by_text = {0}, by_number = {0};
+    IntVec numbers = {};
+    Map by_text = {}, by_number = {};
     for (int64_t i = 0; i < 20000; i++) {
         vec_push(arena, &numbers, i * i);
         const char *key = text_format(arena, "key%d", (int)i);
@@ -116,12 +115,12 @@ TEST(escapers_leave_no_control_or_markup) {
 TEST(json_is_strict_and_numbers_are_short) {
     Out out = out_to_memory(arena);
     JsonWriter json = {&out};
-    jsonw_object(&json, NULL);
+    jsonw_object(&json, nullptr);
     jsonw_double(&json, "a", 0.1);
     jsonw_double(&json, "b", NAN);
     jsonw_array(&json, "c");
-    jsonw_index(&json, NULL, NNL_NONE);
-    jsonw_int(&json, NULL, INT64_MIN);
+    jsonw_index(&json, nullptr, NNL_NONE);
+    jsonw_int(&json, nullptr, INT64_MIN);
     jsonw_array_end(&json);
     jsonw_object_end(&json);
     assert_string_equal(out_terminated(&out),
@@ -158,7 +157,7 @@ static bool mark_or_bail(void *marks, size_t index, unsigned worker, Error *erro
 }
 
 TEST(parallel_work_covers_each_index_and_reports_a_bail) {
-    char marks[1001] = {0};
+    char marks[1001] = {};
     Error error;
     assert_true(parallel_for(1000, mark_or_bail, marks, &error));
     assert_int_equal(strspn(marks, "\1"), 1000);
@@ -172,8 +171,8 @@ TEST(a_float32_is_its_shortest_decimal) {
         char text[32];
         snprintf(text, sizeof text, "%de%d", (int)(test_random(&seed) % 1999999) - 999999,
                  (int)(test_random(&seed) % 40) - 28);
-        float value = strtof(text, NULL);
-        assert_true(attr_float32(value).real == strtod(text, NULL));
+        float value = strtof(text, nullptr);
+        assert_true(attr_float32(value).real == strtod(text, nullptr));
         value = nextafterf(value, 0);
         assert_true((float)attr_float32(value).real == value);
     }
@@ -183,7 +182,7 @@ static bool fill_and_free(void *arena, Error *error) {
     (void)error;
     for (int round = 0; round < 100; round++) {
         Arena *child = arena_new(arena);
-        IntVec numbers = {0};
+        IntVec numbers = {};
         for (int i = 0; i < 50000; i++) {
             vec_push(child, &numbers, i);
         }
@@ -206,7 +205,7 @@ TEST(a_restricted_arena_counts_what_is_held_at_once) {
 TEST(text_that_changes_while_it_is_copied_stays_in_its_room) {
     enum { SIZE = 2000 };
     volatile char *bytes =
-        mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t writer = fork();
     assert_true(writer >= 0);
     if (writer == 0) {
@@ -223,7 +222,7 @@ TEST(text_that_changes_while_it_is_copied_stays_in_its_room) {
         arena_free(scratch);
     }
     kill(writer, SIGKILL);
-    waitpid(writer, NULL, 0);
+    waitpid(writer, nullptr, 0);
     munmap((void *)bytes, SIZE);
     assert_int_equal(overruns, 0);
 }

@@ -12,7 +12,7 @@ static void expect(Arena *arena, const DType *dtype, const char *bytes, const do
                    size_t count) {
     Tensor tensor = tensor_of(arena, dtype, bytes, count);
     double got[8];
-    assert_true(nnl_decode(&tensor, 0, count, got, NULL));
+    assert_true(nnl_decode(&tensor, 0, count, got, nullptr));
     for (size_t i = 0; i < count; i++) {
         if (!same(got[i], wanted[i])) {
             print_error("%s[%zu] is %a, not %a\n", dtype->name, i, got[i], wanted[i]);
@@ -62,7 +62,7 @@ TEST(scale_and_offset) {
     tensor.scale = 0.5;
     tensor.offset = -3;
     double got[2];
-    assert_true(nnl_decode(&tensor, 0, 2, got, NULL));
+    assert_true(nnl_decode(&tensor, 0, 2, got, nullptr));
     assert_true(got[0] == -3 && got[1] == 124.5);
     assert_false(decode_fits_float(&tensor));
 }
@@ -86,17 +86,17 @@ TEST(every_way_of_reading_agrees) {
             continue;
         }
         Tensor split = tensor_in_two(arena, whole);
-        assert_true(nnl_decode(&whole, 0, COUNT, all, NULL));
+        assert_true(nnl_decode(&whole, 0, COUNT, all, nullptr));
         for (int round = 0; round < 10; round++) {
             size_t first = test_random(&seed) % COUNT, count = test_random(&seed) % (COUNT - first);
-            assert_true(nnl_decode(&split, first, count, part, NULL));
+            assert_true(nnl_decode(&split, first, count, part, nullptr));
             for (size_t i = 0; i < count; i++) {
                 assert_true(same(part[i], all[first + i]));
             }
         }
         for (size_t first = 0; first < COUNT; first += DECODE_RUN) {
             size_t count = decode_run_length(first, COUNT);
-            const LooseDouble *run = decoder_doubles(decoder, &split, first, count, NULL);
+            const LooseDouble *run = decoder_doubles(decoder, &split, first, count, nullptr);
             for (size_t i = 0; i < count; i++) {
                 assert_true(same(run[i], all[first + i]));
             }
@@ -123,7 +123,7 @@ TEST(strings) {
     double got;
     assert_string_equal(nnl_string_at(&tensor, 1), "dog");
     assert_null(nnl_string_at(&tensor, 2));
-    assert_false(nnl_decode(&tensor, 0, 1, &got, NULL));
+    assert_false(nnl_decode(&tensor, 0, 1, &got, nullptr));
 }
 
 RUN_TESTS(CASE(integers), CASE(floats), CASE(scale_and_offset), CASE(every_way_of_reading_agrees),

@@ -3,18 +3,22 @@
 
 #include "test.h"
 
-#include <stdio.h>
+#include <stdlib.h>
+
+#include "container/disk.h"
+
+static inline Str read_file(Arena *arena, const char *path) {
+    Error error;
+    const File *file = disk_file(file_set_new(arena), path, &error);
+    if (!file) {
+        print_error("%s: %s\n", path, error.message);
+        abort();
+    }
+    return (Str){arena_copy(arena, file->bytes.data, file->bytes.size, 1), file->bytes.size};
+}
 
 static inline Str fixture(Arena *arena, const char *name) {
-    FILE *file = fopen(text_format(arena, "tests/fixtures/%s", name), "rb");
-    assert_non_null(file);
-    fseek(file, 0, SEEK_END);
-    size_t size = (size_t)ftell(file);
-    char *bytes = arena_alloc(arena, size, 1);
-    fseek(file, 0, SEEK_SET);
-    assert_int_equal(fread(bytes, 1, size, file), size);
-    fclose(file);
-    return (Str){bytes, size};
+    return read_file(arena, text_format(arena, "tests/fixtures/%s", name));
 }
 
 // A copy with a few bytes changed, and now and then cut short.

@@ -2,24 +2,13 @@
 #include <glob.h>
 
 #include "base/out.h"
+#include "fixture.h"
 #include "fuzz.h"
-#include "test.h"
-
-static Str read_file(Arena *arena, const char *path) {
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    Out bytes = out_to_memory(arena);
-    for (int byte; (byte = fgetc(file)) != EOF;) {
-        out_char(&bytes, (char)byte);
-    }
-    fclose(file);
-    return out_str(&bytes);
-}
 
 // A broken promise aborts, and so does a sanitizer's report.
 TEST(past_findings_stay_fixed) {
     glob_t cases;
-    assert_int_equal(glob("fuzz/cases/*/*", 0, NULL, &cases), 0);
+    assert_int_equal(glob("fuzz/cases/*/*", 0, nullptr, &cases), 0);
     for (size_t i = 0; i < cases.gl_pathc; i++) {
         const char *path = cases.gl_pathv[i];
         Str folder = {path, (size_t)(strrchr(path, '/') - path)};

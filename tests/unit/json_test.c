@@ -14,7 +14,7 @@ static const char *outcome(Arena *arena, const char *text, int blanks) {
     const Attr *root = json_parse(arena, out_str(&padded), &error);
     Out out = out_to_memory(arena);
     if (root) {
-        jsonw_attr(&(JsonWriter){&out}, NULL, root);
+        jsonw_attr(&(JsonWriter){&out}, nullptr, root);
     }
     return root ? out_terminated(&out) : "refused";
 }

@@ -49,7 +49,7 @@ TEST(nothing_to_draw) {
 
 TEST(a_residual_network_has_a_straight_main_path) {
     Sketch sketch = {arena};
-    IndexVec main = {0};
+    IndexVec main = {};
     uint32_t x = add_box(&sketch, NNL_NONE);
     for (uint32_t block = 0; block < 16; block++) {
         uint32_t shortcut = add_chain(&sketch, x, block % 4 == 0 ? 2 : 0, NNL_NONE);

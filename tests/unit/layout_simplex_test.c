@@ -20,7 +20,7 @@ static int64_t cost_of(const Constraints *constraints, const int64_t *values) {
 }
 
 static int64_t least_cost(const Constraints *constraints) {
-    int64_t values[VARIABLES] = {0};
+    int64_t values[VARIABLES] = {};
     int64_t least = INT64_MAX;
     for (int digit = 0; digit < VARIABLES;) {
         int64_t cost = cost_of(constraints, values);
@@ -35,7 +35,7 @@ static int64_t least_cost(const Constraints *constraints) {
 TEST(small_problems_are_solved_exactly) {
     uint64_t seed = 0;
     for (int round = 0; round < 400; round++) {
-        Constraints constraints = {0};
+        Constraints constraints = {};
         for (uint32_t head = 1; head < VARIABLES; head++) {
             for (uint32_t tail = 0; tail < head; tail++) {
                 uint64_t bits = test_random(&seed);

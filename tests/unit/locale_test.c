@@ -34,20 +34,20 @@ TEST(numbers_in_text_are_read_the_same) {
         "tests/fixtures/numpy/state0.pkl"};
     char folder[] = "/tmp/nnlens-locale-XXXXXX";
     assert_non_null(mkdtemp(folder));
-    // NOLINTBEGIN(cert-env33-c): the commands are fixed
+    // NOLINTBEGIN(cert-env33-c,bugprone-command-processor): the commands are fixed
     assert_int_equal(system(text_format(arena, "localedef -i de_DE -f ISO-8859-1 %s/de", folder)),
                      0);
     setenv("LOCPATH", folder, true);
     assert_non_null(setlocale(LC_NUMERIC, "de"));
     unsetenv("LOCPATH");
     assert_int_equal(system(text_format(arena, "rm -r %s", folder)), 0);
-    // NOLINTEND(cert-env33-c)
-    assert_true(strtod("0,5", NULL) == 0.5);
+    // NOLINTEND(cert-env33-c,bugprone-command-processor)
+    assert_true(strtod("0,5", nullptr) == 0.5);
     double sums[COUNT_OF(paths)];
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         sums[i] = sum_of_numbers(paths[i]);
     }
-    assert_true(strtod("0,5", NULL) == 0.5);
+    assert_true(strtod("0,5", nullptr) == 0.5);
     setlocale(LC_NUMERIC, "C");
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         assert_true(sums[i] == sum_of_numbers(paths[i]));

@@ -24,7 +24,7 @@ static const char *chain(Arena *arena, const char *names) {
     GraphDraft *graph = builder_graph(builder, STR(""));
     ValueDraft *x = input(graph, "x");
     for (Str rest = str(names), name; str_split(&rest, ' ', &name);) {
-        x = op(graph, text_copy(arena, name), x, NULL);
+        x = op(graph, text_copy(arena, name), x, nullptr);
     }
     return sketch(arena, outline_of(arena, builder));
 }
@@ -66,16 +66,17 @@ TEST(caches_with_generated_names_join_their_layers) {
     Builder *builder = builder_new(arena);
     GraphDraft *graph = builder_graph(builder, STR(""));
     ValueDraft *x = input(graph, "x");
-    ValueDraft *batch = op(graph, "ShapeOf_1", x, NULL);
+    ValueDraft *batch = op(graph, "ShapeOf_1", x, nullptr);
     for (int i = 0; i < 100; i++) {
-        ValueDraft *past = op(graph, "ReadValue_2", op(graph, "Broadcast_3", batch, NULL), NULL);
-        x = op(graph, text_format(arena, "layers.%d/a", i), x, NULL);
+        ValueDraft *past =
+            op(graph, "ReadValue_2", op(graph, "Broadcast_3", batch, nullptr), nullptr);
+        x = op(graph, text_format(arena, "layers.%d/a", i), x, nullptr);
         x = op(graph, text_format(arena, "layers.%d/b", i), x, past);
-        op(graph, "Assign_4", x, NULL)->producer->partner = past->producer;
-        x = op(graph, text_format(arena, "layers.%d/c", i), x, NULL);
-        x = op(graph, text_format(arena, "layers.%d/d", i), x, NULL);
+        op(graph, "Assign_4", x, nullptr)->producer->partner = past->producer;
+        x = op(graph, text_format(arena, "layers.%d/c", i), x, nullptr);
+        x = op(graph, text_format(arena, "layers.%d/d", i), x, nullptr);
     }
-    op(graph, "end", x, NULL);
+    op(graph, "end", x, nullptr);
     const Outline *outline = outline_of(arena, builder);
     assert_int_equal(outline->items[item_at(arena, outline, "layers/50")].count, 7);
 }
@@ -84,23 +85,23 @@ TEST(nodes_follow_the_flow_whatever_the_order_of_the_file) {
     Builder *builder = builder_new(arena);
     GraphDraft *graph = builder_graph(builder, STR(""));
     ValueDraft *middle = new_value(graph, "");
-    op(graph, "second", middle, NULL);
-    node_output(op(graph, "first", input(graph, "x"), NULL)->producer, "z", middle);
+    op(graph, "second", middle, nullptr);
+    node_output(op(graph, "first", input(graph, "x"), nullptr)->producer, "z", middle);
     assert_string_equal(sketch(arena, outline_of(arena, builder)), "first second");
 }
 
 TEST(a_source_comes_just_before_its_first_user) {
     Builder *builder = builder_new(arena);
     GraphDraft *graph = builder_graph(builder, STR(""));
-    ValueDraft *noise = op(graph, "noise", NULL, NULL);
-    op(graph, "c", op(graph, "b", op(graph, "a", input(graph, "x"), NULL), NULL), noise);
+    ValueDraft *noise = op(graph, "noise", nullptr, nullptr);
+    op(graph, "c", op(graph, "b", op(graph, "a", input(graph, "x"), nullptr), nullptr), noise);
     assert_string_equal(sketch(arena, outline_of(arena, builder)), "a b noise c");
 }
 
 TEST(shared_and_computed_weights_count_once) {
     Builder *builder = builder_new(arena);
     GraphDraft *graph = builder_graph(builder, STR(""));
-    ValueDraft *shared = op(graph, "convert", weight(graph, 10, 10), NULL);
+    ValueDraft *shared = op(graph, "convert", weight(graph, 10, 10), nullptr);
     ValueDraft *x = op(graph, "s/a", input(graph, "x"), shared);
     x = op(graph, "s/c", op(graph, "s/b", x, shared), weight(graph, 1, 5));
     op(graph, "end", x, shared);
@@ -116,10 +117,10 @@ TEST(shared_and_computed_weights_count_once) {
 TEST(a_warning_shows_on_what_hides_its_node) {
     Builder *builder = builder_new(arena);
     GraphDraft *graph = builder_graph(builder, STR(""));
-    ValueDraft *constant = op(graph, "convert", weight(graph, 2, 2), NULL);
+    ValueDraft *constant = op(graph, "convert", weight(graph, 2, 2), nullptr);
     node_warn(constant->producer, NNL_MISMATCH, "odd");
     ValueDraft *x = op(graph, "s/a", input(graph, "x"), constant);
-    op(graph, "end", op(graph, "s/c", op(graph, "s/b", x, NULL), NULL), NULL);
+    op(graph, "end", op(graph, "s/c", op(graph, "s/b", x, nullptr), nullptr), nullptr);
     const Outline *outline = outline_of(arena, builder);
     assert_true(outline->items[item_at(arena, outline, "s")].warned);
     assert_true(outline->items[item_at(arena, outline, "s/a")].warned);

@@ -19,7 +19,7 @@ TEST(calls_are_recorded) {
         "\x80\4\x8c\10builtins\x8c\5Thing\x93K\7\x85}\x92}\x8c\1kK\1sb.",
         "ccopy_reg\n_reconstructor\n(c__builtin__\nThing\nc__builtin__\nint\nI7\ntR(dVk\nI1\nsb."};
     for (size_t i = 0; i < COUNT_OF(streams); i++) {
-        const Pickle *pickle = pickle_parse(arena, str(streams[i]), NULL);
+        const Pickle *pickle = pickle_parse(arena, str(streams[i]), nullptr);
         assert_true(str_is(pickle_class(pickle->root), "builtins.Thing"));
         assert_int_equal(pickle_at(pickle->root->arguments, 0)->integer, 7);
         assert_int_equal(pickle_get(pickle->root->state, STR("k"))->integer, 1);
@@ -31,7 +31,7 @@ TEST(a_global_counts_even_if_its_result_is_dropped) {
     const Pickle *pickle = pickle_parse(arena,
                                         STR("cm\nf\n)R0cm\nf\n0\x82\5"
                                             "0N."),
-                                        NULL);
+                                        nullptr);
     assert_int_equal(pickle->root->kind, PICKLE_NONE);
     assert_int_equal(pickle->globals.count, 2);
     assert_string_equal(pickle->globals.items[0], "m.f");
@@ -63,11 +63,11 @@ static unsigned depth_of(const PickleValue *value) {
 
 TEST(deep_nesting_is_cut) {
     Str deep = repeated(arena, STR("N"), STR("\x85"), 100000, STR("."));
-    assert_int_equal(depth_of(pickle_parse(arena, deep, NULL)->root), LIMIT_DEPTH + 1);
+    assert_int_equal(depth_of(pickle_parse(arena, deep, nullptr)->root), LIMIT_DEPTH + 1);
     // A shared value that fits where it is met first, and not where it is met again.
     Str first = repeated(arena, STR("N"), STR("\x85"), 200, STR("2"));
     const PickleValue *pair =
-        pickle_parse(arena, repeated(arena, first, STR("\x85"), 200, STR("\x86.")), NULL)->root;
+        pickle_parse(arena, repeated(arena, first, STR("\x85"), 200, STR("\x86.")), nullptr)->root;
     assert_int_equal(depth_of(pair->items[1]), 201);
 }
 

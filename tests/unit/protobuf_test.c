@@ -81,7 +81,8 @@ TEST(a_cut_keeps_what_came_before) {
 
 TEST(skipped_bytes_are_not_touched) {
     size_t page = 1 << 16;
-    char *bytes = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *bytes =
+        mmap(nullptr, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_ptr_not_equal(bytes, MAP_FAILED);
     Str head = STR("\x4a\x80\x80\x04"), tail = STR("\x08\x07");
     memcpy(bytes + page - head.size, head.data, head.size);
@@ -93,7 +94,7 @@ TEST(skipped_bytes_are_not_touched) {
 }
 
 static Str array_of(Arena *arena, PbMessage message, PbType type, size_t width) {
-    PbArray array = {0};
+    PbArray array = {};
     for (PbField field; pb_next(&message, &field);) {
         pb_add_array(arena, &array, &field, type, width);
     }
@@ -131,7 +132,7 @@ TEST(damage_stays_in_bounds) {
         PbMessage top = (round % 2 ? protobuf_text : protobuf_binary)(arena, (Str){copy, size});
         Out out = out_to_memory(arena);
         show(&out, top);
-        damaged += top.source->damage != NULL;
+        damaged += top.source->damage != nullptr;
     }
     assert_in_range(damaged, 2000, 3999);
 }

@@ -27,16 +27,15 @@ static SandboxResult run(Arena *arena, Work work, const void *context) {
 }
 
 #define WORK(name)                                                                                 \
-    static void name(Sandbox *sandbox __attribute__((unused)),                                     \
-                     Arena *arena __attribute__((unused)),                                         \
-                     const void *context __attribute__((unused)))
+    static void name(Sandbox *sandbox [[maybe_unused]], Arena *arena [[maybe_unused]],             \
+                     const void *context [[maybe_unused]])
 
 static void report(bool is_refused) {
     sandbox_write(is_refused ? STR("-") : STR("+"));
 }
 
 static bool can_map(size_t size, int protection) {
-    return mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) !=
+    return mmap(nullptr, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) !=
            MAP_FAILED;
 }
 
@@ -82,11 +81,11 @@ WORK(spin) {
 }
 
 TEST(failures_are_reported) {
-    SandboxResult result = run(arena, crash_in_step_two, NULL);
+    SandboxResult result = run(arena, crash_in_step_two, nullptr);
     assert_int_equal(result.end, SANDBOX_CRASHED);
     assert_int_equal(result.step, 2);
-    assert_int_equal(run(arena, write_too_much, NULL).end, SANDBOX_CRASHED);
-    assert_int_equal(run(arena, spin, NULL).end, SANDBOX_HUNG);
+    assert_int_equal(run(arena, write_too_much, nullptr).end, SANDBOX_CRASHED);
+    assert_int_equal(run(arena, spin, nullptr).end, SANDBOX_HUNG);
     assert_int_equal(run(arena, spin, &(int){0}).end, SANDBOX_HUNG);
 }
 
@@ -96,26 +95,26 @@ WORK(greet) {
 
 TEST(a_host_may_ignore_its_children) {
     void (*before)(int) = signal(SIGCHLD, SIG_IGN);
-    assert_true(str_is(run(arena, greet, NULL).output, "hello"));
-    assert_int_equal(run(arena, crash_in_step_two, NULL).end, SANDBOX_CRASHED);
+    assert_true(str_is(run(arena, greet, nullptr).output, "hello"));
+    assert_int_equal(run(arena, crash_in_step_two, nullptr).end, SANDBOX_CRASHED);
     signal(SIGCHLD, before);
 }
 
 TEST(the_child_dies_with_its_parent) {
     volatile int *has_started =
-        mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
     pid_t parent = fork();
     if (parent == 0) {
         SandboxResult result;
         SandboxJob job = {spin, (const void *)has_started, 256 * MEGABYTE, MEGABYTE, 20};
-        _exit(sandbox_run(arena, &job, &result, NULL));
+        _exit(sandbox_run(arena, &job, &result, nullptr));
     }
-    while (!*has_started && waitpid(parent, NULL, WNOHANG) == 0) {
-        poll(NULL, 0, 1);
+    while (!*has_started && waitpid(parent, nullptr, WNOHANG) == 0) {
+        poll(nullptr, 0, 1);
     }
     assert_int_equal(kill(parent, SIGKILL), 0);
-    assert_int_equal(waitpid(parent, NULL, 0), parent);
+    assert_int_equal(waitpid(parent, nullptr, 0), parent);
     int status;
     struct rusage usage;
     assert_true(wait3(&status, 0, &usage) > 0 && WIFSIGNALED(status));

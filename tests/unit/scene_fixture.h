@@ -20,9 +20,9 @@ static inline ValueDraft *weight(GraphDraft *graph, int64_t rows, int64_t column
                                                 SHAPE(builder->arena, rows, columns)));
 }
 
-// Either input may be NULL.
+// Either input may be null.
 static inline ValueDraft *op(GraphDraft *graph, const char *name, ValueDraft *a, ValueDraft *b) {
-    NodeDraft *node = graph_node(graph, str(name), STR("Op"), NULL);
+    NodeDraft *node = graph_node(graph, str(name), STR("Op"), nullptr);
     node->macs = 10;
     node_input(node, "a", a);
     node_input(node, "b", b);
@@ -33,7 +33,7 @@ static inline ValueDraft *op(GraphDraft *graph, const char *name, ValueDraft *a,
 
 static inline ValueDraft *call(GraphDraft *graph, const char *name, GraphDraft *body,
                                ValueDraft *x) {
-    ValueDraft *result = op(graph, name, x, NULL);
+    ValueDraft *result = op(graph, name, x, nullptr);
     result->producer->category = NNL_CONTROL;
     node_body(result->producer, body);
     return result;
@@ -42,11 +42,11 @@ static inline ValueDraft *call(GraphDraft *graph, const char *name, GraphDraft *
 // "layers.N/a", "/b" and "/c" for each N, all with a mask from the start.
 static inline void add_stack(Arena *arena, GraphDraft *graph, int layers) {
     ValueDraft *x = input(graph, "x");
-    ValueDraft *mask = op(graph, "mask", input(graph, "m"), NULL);
+    ValueDraft *mask = op(graph, "mask", input(graph, "m"), nullptr);
     for (int i = 0; i < layers; i++) {
         x = op(graph, text_format(arena, "layers.%d/a", i), x, weight(graph, 2, 3));
         x = op(graph, text_format(arena, "layers.%d/b", i), x, mask);
-        x = op(graph, text_format(arena, "layers.%d/c", i), x, NULL);
+        x = op(graph, text_format(arena, "layers.%d/c", i), x, nullptr);
     }
     graph_output(graph, x);
 }

@@ -41,12 +41,12 @@ TEST(a_branch_of_constants_folds_into_its_user) {
     ValueDraft *stored = weight(graph, 1, 8);
     stored->tensor->tensor.dtype = DTYPE(INT8);
     ValueDraft *scaled =
-        op(graph, "scale", op(graph, "convert", stored, NULL), weight(graph, 1, 1));
+        op(graph, "scale", op(graph, "convert", stored, nullptr), weight(graph, 1, 1));
     ValueDraft *y = op(graph, "use", input(graph, "x"), scaled);
     node_part(y->producer, "relu", NNL_ACTIVATION);
     const Outline *outline = outline_of(arena, builder);
 
-    const Scene *folded = scene_of(arena, outline, (SceneOptions){0});
+    const Scene *folded = scene_of(arena, outline, (SceneOptions){});
     assert_string_equal(edges_of(arena, folded), "x>use");
     assert_string_equal(words_of(arena, face_at(arena, folded, "convert")), "Op|b|1×8 int8|relu");
     const Scene *shown = scene_of(arena, outline, (SceneOptions){.constants = true, .names = true});
@@ -58,8 +58,8 @@ TEST(a_folded_scope_has_its_totals_and_one_edge_to_each_neighbour) {
     Builder *builder = builder_new(arena);
     add_stack(arena, builder_graph(builder, STR("")), 2);
     const Outline *outline = outline_of(arena, builder);
-    const Scene *scene = scene_build(arena, outline, NEW_ARRAY(arena, bool, outline->item_count),
-                                     &(SceneOptions){0});
+    const Scene *scene =
+        scene_build(arena, outline, NEW_ARRAY(arena, bool, outline->item_count), &(SceneOptions){});
     assert_string_equal(edges_of(arena, scene), "x>layers m>mask mask>layers layers>layers.1/c");
     assert_string_equal(words_of(arena, face_at(arena, scene, "layers")),
                         "layers|nodes|6|parameters|12");
@@ -79,7 +79,7 @@ TEST(an_unknown_cost_is_not_shown_as_none) {
 
 static GraphDraft *small_body(Builder *builder) {
     GraphDraft *body = builder_graph(builder, STR("body"));
-    ValueDraft *result = op(body, "step", input(body, "in"), NULL);
+    ValueDraft *result = op(body, "step", input(body, "in"), nullptr);
     result->name = "out";
     graph_output(body, result);
     return body;
@@ -93,9 +93,9 @@ TEST(edges_pass_into_a_body_only_where_the_operands_are_plainly_its_own) {
         ValueDraft *result = call(graph, "n", small_body(builder), x);
         x->shape = is_loop == 1 ? SHAPE(arena, 5, 1, 8) : x->shape;
         result->producer->body_runs = is_loop == 2 ? NNL_UNKNOWN : 1;
-        op(graph, "end", result, NULL);
+        op(graph, "end", result, nullptr);
         assert_string_equal(
-            edges_of(arena, scene_of(arena, outline_of(arena, builder), (SceneOptions){0})),
+            edges_of(arena, scene_of(arena, outline_of(arena, builder), (SceneOptions){})),
             is_loop ? "x>n n>end in>step step>out n~in out~n" : "x>in out>end in>step step>out");
     }
 }
@@ -103,14 +103,14 @@ TEST(edges_pass_into_a_body_only_where_the_operands_are_plainly_its_own) {
 TEST(partners_are_tied_once_and_cycles_have_a_back_edge) {
     Builder *builder = builder_new(arena);
     GraphDraft *graph = builder_graph(builder, STR(""));
-    ValueDraft *read = op(graph, "read", weight(graph, 1, 8), NULL);
-    ValueDraft *sum = op(graph, "add", read, NULL);
-    ValueDraft *write = op(graph, "write", sum, NULL);
+    ValueDraft *read = op(graph, "read", weight(graph, 1, 8), nullptr);
+    ValueDraft *sum = op(graph, "add", read, nullptr);
+    ValueDraft *write = op(graph, "write", sum, nullptr);
     node_input(sum->producer, "c", write);
     read->producer->partner = write->producer;
     write->producer->partner = read->producer;
-    const Scene *scene = scene_of(arena, outline_of(arena, builder), (SceneOptions){0});
-    int pens[PEN_COUNT] = {0};
+    const Scene *scene = scene_of(arena, outline_of(arena, builder), (SceneOptions){});
+    int pens[PEN_COUNT] = {};
     for (uint32_t e = 0; e < scene->edge_count; e++) {
         pens[scene->edges[e].pen]++;
     }
@@ -200,7 +200,7 @@ static GraphDraft *random_graph(Arena *arena, Builder *builder, uint64_t *seed, 
         uint64_t dice = test_random(seed);
         ValueDraft **values = graph->values.items;
         ValueDraft *near = values[graph->values.count - 1 - dice % 2];
-        ValueDraft *far = dice / 2 % 3 ? NULL : values[test_random(seed) % graph->values.count];
+        ValueDraft *far = dice / 2 % 3 ? nullptr : values[test_random(seed) % graph->values.count];
         const char *name = text_format(arena, "s%zu.t%zu/n", n / 16, dice / 8 % 9 ? n / 4 : 0);
         NodeDraft *node = op(graph, dice / 128 % 8 ? name : "", near, far)->producer;
         NodeDraft *other = graph->nodes.items[test_random(seed) % graph->nodes.count];
@@ -301,7 +301,7 @@ TEST(random_models_give_sound_scenes_however_they_are_folded) {
 TEST(the_wire_holds_the_scene) {
     Builder *builder = builder_new(arena);
     add_stack(arena, builder_graph(builder, STR("")), 3);
-    const Scene *scene = scene_of(arena, outline_of(arena, builder), (SceneOptions){0});
+    const Scene *scene = scene_of(arena, outline_of(arena, builder), (SceneOptions){});
     Out out = out_to_memory(arena);
     wire_scene(&out, scene);
     uint32_t size;

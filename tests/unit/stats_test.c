@@ -8,14 +8,14 @@
 #include "tensor_support.h"
 
 static Stats measure(Arena *arena, const Tensor *tensor) {
-    Stats *stats = stats_compute(arena, &tensor, 1, NULL, NULL);
+    Stats *stats = stats_compute(arena, &tensor, 1, nullptr, nullptr);
     assert_non_null(stats);
     return *stats;
 }
 
 static Histogram count_bins(Arena *arena, const Tensor *tensor, uint32_t bins) {
     Stats stats = measure(arena, tensor);
-    return *histogram_compute(arena, &tensor, &stats, 1, bins, NULL, NULL);
+    return *histogram_compute(arena, &tensor, &stats, 1, bins, nullptr, nullptr);
 }
 
 static bool near(double a, double b) {
@@ -106,7 +106,7 @@ TEST(damage_costs_only_its_tensor) {
         tensor_over(arena, DTYPE(INT8), (Blob){.size = 4, .read = refuse_reading}, 4),
         {.dtype = DTYPE(INT8), .count = 4, .absent = "model.bin is missing"},
         tensor_of(arena, DTYPE(INT8), "\1\3", 2)};
-    Stats *stats = stats_compute(arena, tensor_pointers(arena, tensors, 3), 3, NULL, NULL);
+    Stats *stats = stats_compute(arena, tensor_pointers(arena, tensors, 3), 3, nullptr, nullptr);
     assert_string_equal(stats[0].unknown, "a chunk is damaged");
     assert_string_equal(stats[1].unknown, "model.bin is missing");
     assert_true(stats[0].is_damaged && !stats[1].is_damaged && stats[2].mean == 2);

@@ -12,7 +12,7 @@
 #include "base/str.h"
 
 static inline int test_begin(void **state) {
-    *state = arena_new(NULL);
+    *state = arena_new(nullptr);
     return *state ? 0 : -1;
 }
 
@@ -27,14 +27,14 @@ static inline int test_end(void **state) {
     static void name(void **state) {                                                               \
         name##_body(*state);                                                                       \
     }                                                                                              \
-    static void name##_body(Arena *arena __attribute__((unused)))
+    static void name##_body(Arena *arena [[maybe_unused]])
 
 #define CASE(name) cmocka_unit_test_setup_teardown(name, test_begin, test_end)
 
 #define RUN_TESTS(...)                                                                             \
     int main(void) {                                                                               \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
-        return cmocka_run_group_tests(tests, NULL, NULL);                                          \
+        return cmocka_run_group_tests(tests, nullptr, nullptr);                                    \
     }
 
 // A seeded generator (splitmix64), so that property tests are the same on every run.

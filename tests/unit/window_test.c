@@ -18,7 +18,7 @@ TEST(windows_stay_within_the_tensor) {
     assert_int_equal(window_count(&(Window){0, 2, {10, 10}, {10, 1}}, &tensor), 100);
     assert_int_equal(window_count(&(Window){99}, &tensor), 1);
     assert_int_equal(window_count(&(Window){1, 2, {10, 10}, {10, 1}}, &tensor), 0);
-    assert_int_equal(window_count(&(Window){0, 1, {0}, {1}}, &tensor), 0);
+    assert_int_equal(window_count(&(Window){0, 1, {}, {1}}, &tensor), 0);
     assert_int_equal(window_count(&(Window){5, 1, {2}, {UINT64_MAX}}, &tensor), 0);
     assert_int_equal(window_count(&(Window){0, 2, {1ULL << 33, 1ULL << 33}}, &tensor), 0);
 }
@@ -56,7 +56,7 @@ TEST(blocks_give_their_root_mean_square) {
     Window window = {0, 2, {3, 3}, {3, 1}};
     Blocks blocks = window_blocks(&window, 2, 2);
     double got[4];
-    assert_true(window_reduce(arena, &tensor, &window, &blocks, got, NULL));
+    assert_true(window_reduce(arena, &tensor, &window, &blocks, got, nullptr));
     assert_true(got[0] == 3 && fabs(got[1] / 1e300 - 1) < 1e-15 && isnan(got[2]) && got[3] == 0);
 }
 

@@ -12,7 +12,7 @@ static void add_change(const Couple *couple, ChangeKind kind, const char *what, 
                        Attr after) {
     const Vertex *shown = couple->of[AFTER] ? couple->of[AFTER] : couple->of[BEFORE];
     Change change = {kind, .name = shown->name, .type = shown->type, .what = what,
-                     .value = {attr_named(NULL, before), attr_named(NULL, after)}};
+                     .value = {attr_named(nullptr, before), attr_named(nullptr, after)}};
     for (int side = 0; side < 2; side++) {
         const Vertex *vertex = couple->of[side];
         change.graph[side] = vertex ? couple->match->sketch[side].index : NNL_NONE;
@@ -51,7 +51,7 @@ static void compare_maps(const Couple *couple, const char *path, const Attr *a, 
     for (uint32_t i = 0; i < a->count; i++) {
         if (pairing_is_free(&items, BEFORE, i)) {
             compare_attributes(couple, path_to(couple->arena, path, &a->items[i]), &a->items[i],
-                               NULL);
+                               nullptr);
         }
     }
 }
@@ -106,12 +106,12 @@ static void compare_attributes(const Couple *couple, const char *path, const Att
 
 // ---- Wires ----
 
-// NULL for a weight, which is compared as a tensor, or for no input.
+// Null for a weight, which is compared as a tensor, or for no input.
 static const char *source_name(const Couple *couple, int side, uint32_t input) {
     const Sketch *sketch = &couple->match->sketch[side];
     uint32_t value = input == NNL_NONE ? NNL_NONE : couple->of[side]->inputs[input].value;
     if (value == NNL_NONE || sketch->origins[value].tensor != NNL_NONE) {
-        return NULL;
+        return nullptr;
     }
     Origin origin = sketch->origins[value];
     if (origin.vertex == NNL_NONE) {
@@ -226,7 +226,7 @@ static void compare_couple(const Couple *couple) {
         // A group that holds only tensors comes and goes with them.
         const Vertex *lone = a ? a : b;
         if (!is_tree || (lone->node && lone->node->attributes.count > 0)) {
-            add_text_change(couple, a ? CHANGE_REMOVED : CHANGE_ADDED, "", NULL, NULL);
+            add_text_change(couple, a ? CHANGE_REMOVED : CHANGE_ADDED, "", nullptr, nullptr);
         }
         return;
     }
@@ -249,7 +249,7 @@ static void compare_vertices(Match *match, uint32_t before, uint32_t after) {
     Couple couple = {match, match->pairing.arena, {before, after}};
     for (int side = 0; side < 2; side++) {
         uint32_t vertex = couple.vertex[side];
-        couple.of[side] = vertex == NNL_NONE ? NULL : &match->sketch[side].vertices[vertex];
+        couple.of[side] = vertex == NNL_NONE ? nullptr : &match->sketch[side].vertices[vertex];
     }
     if (couple.of[BEFORE] || couple.of[AFTER]) {
         compare_couple(&couple);

@@ -29,7 +29,8 @@ static const uint32_t *value_partners(Arena *arena, const Match *match) {
         Origin origin = before->origins[v];
         uint32_t partner =
             origin.vertex == NNL_NONE ? NNL_NONE : match->pairing.partner[BEFORE][origin.vertex];
-        const Vertex *vertex = partner == NNL_NONE ? NULL : &match->sketch[AFTER].vertices[partner];
+        const Vertex *vertex =
+            partner == NNL_NONE ? nullptr : &match->sketch[AFTER].vertices[partner];
         bool exists = vertex && origin.output < vertex->output_count;
         partners[v] = exists ? vertex->outputs[origin.output].value : NNL_NONE;
     }
@@ -58,7 +59,7 @@ static void compare_graphs(Comparer *comparer, size_t index) {
     for (uint32_t n = 0; n < sketch[AFTER].graph->node_count; n++) {
         const Node *after = &sketch[AFTER].graph->nodes[n];
         uint32_t partner = pair.nodes[AFTER][n];
-        const Node *before = partner == NNL_NONE ? NULL : &sketch[BEFORE].graph->nodes[partner];
+        const Node *before = partner == NNL_NONE ? nullptr : &sketch[BEFORE].graph->nodes[partner];
         for (uint32_t b = 0; before && b < before->graph_count && b < after->graph_count; b++) {
             queue_graphs(comparer, before->graphs[b], after->graphs[b]);
         }
@@ -97,14 +98,14 @@ static bool compare_values(Arena *arena, Diff *diff, Progress *progress, Error *
         sides[side] = NEW_ARRAY(arena, const Tensor *, count);
         for (size_t i = 0; i < count; i++) {
             const TensorPair *pair = &diff->tensors.items[i];
-            sides[side][i] = values_line_up(pair) ? pair->tensor[side] : NULL;
+            sides[side][i] = values_line_up(pair) ? pair->tensor[side] : nullptr;
         }
     }
     const Comparison *results = compare_tensors(arena, sides[0], sides[1], count, progress, error);
     for (size_t i = 0; results && i < count; i++) {
         diff->tensors.items[i].comparison = results[i];
     }
-    return results != NULL;
+    return results != nullptr;
 }
 
 // An architecture alone, as Keras's JSON is, has no values that could differ.
@@ -158,7 +159,7 @@ const Diff *diff_models(Arena *arena, const Model *before, const Model *after, D
     }
     weights_finish(&comparer.weights, !options.no_weights);
     if (!options.no_weights && !compare_values(arena, diff, progress, error)) {
-        return NULL;
+        return nullptr;
     }
     diff->differs = diff->changes.count > 0;
     give_verdicts(diff, options);

@@ -40,7 +40,7 @@ typedef enum {
 } Verdict;
 
 typedef struct {
-    const Tensor *tensor[2]; // one is NULL for a tensor that was added or removed
+    const Tensor *tensor[2]; // one is null for a tensor that was added or removed
     Verdict verdict;
     bool renamed; // beyond renumbering, where no node says that they are the same
     Comparison comparison;
@@ -70,7 +70,7 @@ typedef struct {
     double tolerance; // of the relative L2 distance; above 0 it forgives element types too
 } DiffOptions;
 
-// NULL if the work is stopped.
+// Null if the work is stopped.
 const Diff *diff_models(Arena *arena, const Model *before, const Model *after, DiffOptions options,
                         Progress *progress, Error *error);
 

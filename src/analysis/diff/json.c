@@ -68,14 +68,14 @@ void diff_write_json(JsonWriter *json, const Diff *diff) {
     jsonw_uint(json, "renumbered", diff->renumbered);
     jsonw_array(json, "changes");
     for (size_t i = 0; i < diff->changes.count; i++) {
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         diff_write_change(json, &diff->changes.items[i]);
         jsonw_object_end(json);
     }
     jsonw_array_end(json);
     jsonw_array(json, "tensors");
     for (size_t i = 0; i < diff->tensors.count; i++) {
-        jsonw_object(json, NULL);
+        jsonw_object(json, nullptr);
         diff_write_pair(json, &diff->tensors.items[i]);
         jsonw_object_end(json);
     }

@@ -78,7 +78,7 @@ static void take_node(Grafting *grafting, Node node) {
 static void keep_lost_inputs(Grafting *grafting, const GraphPair *pair, const Node *old,
                              Node *node) {
     Arena *arena = grafting->merger->arena;
-    Operand *inputs = NULL;
+    Operand *inputs = nullptr;
     for (uint32_t i = 0; i < old->input_count; i++) {
         uint32_t index = old->inputs[i].value;
         const Value *value = &grafting->before->values[index];
@@ -179,7 +179,7 @@ static void merge_graphs(Merger *merger, const Diff *diff) {
     for (size_t i = 0; i < merger->lone_graphs.count; i++) {
         const Graph *old = &merger->before->graphs[merger->lone_graphs.items[i]];
         merger->graphs[merger->graph_count] = (Graph){old->name, .attributes = old->attributes};
-        graft(merger, merger->graph_count++, merger->lone_graphs.items[i], NULL);
+        graft(merger, merger->graph_count++, merger->lone_graphs.items[i], nullptr);
     }
 }
 
@@ -271,6 +271,6 @@ const Merged *diff_merge(Arena *arena, const Diff *diff) {
     merged->model.graph_count = merger.graph_count;
     merged->model.tensors = merger.tensors.items;
     merged->model.tensor_count = (uint32_t)merger.tensors.count;
-    merged->model.owner = NULL;
+    merged->model.owner = nullptr;
     return merged;
 }

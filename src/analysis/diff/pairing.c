@@ -52,7 +52,7 @@ void pairing_among(Pairing *pairing, const IndexVec items[2], PairRule rule, Pai
                    const void *context) {
     Keyed few[16];
     size_t most = items[0].count + items[1].count, count = 0;
-    Arena *scratch = most > COUNT_OF(few) ? arena_new(pairing->arena) : NULL;
+    Arena *scratch = most > COUNT_OF(few) ? arena_new(pairing->arena) : nullptr;
     Keyed *all = scratch ? NEW_ARRAY(scratch, Keyed, most) : few;
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < items[side].count; i++) {

@@ -92,7 +92,7 @@ static uint64_t hash_attribute(const Attr *attr) {
 static void label_vertex(const Sketch *sketch, Vertex *vertex) {
     // A group in a tree has nothing but its name to be known by.
     uint64_t kind = sketch->graph->is_tree ? stem_key(vertex->name) : name_key(vertex->type);
-    vertex->kind = hash_mix(kind, vertex->node != NULL) | 1;
+    vertex->kind = hash_mix(kind, vertex->node != nullptr) | 1;
     uint64_t label = vertex->node ? hash_attribute(&vertex->node->attributes) : 0;
     for (uint32_t i = 0; i < vertex->input_count; i++) {
         uint32_t value = vertex->inputs[i].value;

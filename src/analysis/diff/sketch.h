@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *name, *type;
-    const Node *node; // NULL for an input or output
+    const Node *node; // null for an input or output
     const Operand *inputs, *outputs;
     uint32_t input_count, output_count;
     uint64_t kind;    // a hash of the operator

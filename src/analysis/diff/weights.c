@@ -32,7 +32,7 @@ void weights_of_match(Weights *weights, const Match *match) {
     for (uint32_t v = 0; v < b->vertex_count; v++) {
         uint32_t partner = match->pairing.partner[AFTER][v];
         Pairing inputs = partner == NNL_NONE
-                             ? (Pairing){0}
+                             ? (Pairing){}
                              : match_inputs(match->pairing.arena, match, partner, v);
         for (size_t k = 0; k < inputs.made.count; k++) {
             uint32_t i = inputs.made.items[k], j = inputs.partner[BEFORE][i];
@@ -103,15 +103,15 @@ static void pair_the_rest(Weights *weights, const Rest *rest, bool may_read_valu
 
 static void add_pair(Weights *weights, uint32_t before, uint32_t after) {
     Diff *diff = weights->diff;
-    TensorPair pair = {{before == NNL_NONE ? NULL : &diff->model[BEFORE]->tensors[before],
-                        after == NNL_NONE ? NULL : &diff->model[AFTER]->tensors[after]}};
+    TensorPair pair = {{before == NNL_NONE ? nullptr : &diff->model[BEFORE]->tensors[before],
+                        after == NNL_NONE ? nullptr : &diff->model[AFTER]->tensors[after]}};
     const Tensor *a = pair.tensor[BEFORE], *b = pair.tensor[AFTER];
     if (a && b) {
         bool are_trees = diff->graphs.count > 0 && diff->model[AFTER]->graphs->is_tree;
         pair.renamed = are_trees && stem_key(a->name) != stem_key(b->name);
     }
     for (int side = 0; side < 2; side++) {
-        const Tensor *lone = pair.tensor[!side] ? NULL : pair.tensor[side];
+        const Tensor *lone = pair.tensor[!side] ? nullptr : pair.tensor[side];
         if (lone && lone->role == NNL_OPTIMIZER && !diff->has_optimizer[!side]) {
             return;
         }

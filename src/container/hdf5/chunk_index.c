@@ -68,7 +68,7 @@ static bool put_entry(const Lister *lister, Cursor entry, const uint64_t *positi
 
 static bool put_entries(const Lister *lister, Cursor *block, uint64_t first, uint64_t count) {
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t position[H5S_MAX_RANK] = {0};
+        uint64_t position[H5S_MAX_RANK] = {};
         position_of(lister, first + i, position);
         if (!put_entry(lister, (Cursor){cursor_take(block, lister->entry_size)}, position)) {
             return false;
@@ -178,7 +178,8 @@ static bool list_growing_array(Lister *lister, uint64_t address) {
         uint64_t pages = pages_of(lister, data.count);
         uint64_t end = data.first + blocks * data.count;
         Cursor secondary = {STR("")};
-        if (level >= own_levels && (address = cursor_address(&index, driver)) != HADDR_UNDEF) {
+        address = level < own_levels ? HADDR_UNDEF : cursor_address(&index, driver);
+        if (address != HADDR_UNDEF) {
             uint64_t bitmap_size = blocks * chunks_in(pages, 8);
             secondary = checked_block(driver, address,
                                       data.prefix_size + bitmap_size + blocks * width, STR("EASB"));
@@ -291,7 +292,7 @@ static bool list_tree(Lister *lister, uint64_t address) {
 
 static bool list_implicit(const Lister *lister, uint64_t address) {
     const ChunkTable *table = lister->table;
-    uint64_t position[H5S_MAX_RANK] = {0};
+    uint64_t position[H5S_MAX_RANK] = {};
     for (uint64_t number = 0; address <= lister->driver->image.bytes.size; number++) {
         position_of(lister, number, position);
         if (position[0] >= chunks_in(table->sizes[0], table->chunk_sizes[0])) {
@@ -325,7 +326,7 @@ static bool list_new(Lister *lister, Cursor *layout) {
         bool is_unlimited = lister->table->max_sizes[axis] == H5S_UNLIMITED;
         lister->slowest_axis = is_unlimited ? axis : lister->slowest_axis;
     }
-    const uint64_t origin[H5S_MAX_RANK] = {0};
+    const uint64_t origin[H5S_MAX_RANK] = {};
     return kind == INDEX_SINGLE          ? put_at(lister, origin, address, size, skipped)
            : kind == INDEX_IMPLICIT      ? list_implicit(lister, address)
            : kind == INDEX_FIXED_ARRAY   ? list_fixed_array(lister, address)

@@ -14,7 +14,7 @@ typedef struct {
     StoredArray array;
     const uint64_t *chunk_sizes;
     size_t chunk_bytes, working_set;
-    Filters *filters; // NULL if a child decodes the chunks
+    Filters *filters; // null if a child decodes the chunks
     Str fill, places;
     CacheSlot *slots;
 } Grid;
@@ -56,7 +56,7 @@ static bool decode_in_child(const void *context, uint64_t index, char *out, Erro
     DecodeJob range = {array->image, array->address, first,
                        min_u64(grid->chunk_sizes[0], array->count - first)};
     size_t size = range.count * array->item_size;
-    Delegation run = {arena_new(NULL),
+    Delegation run = {arena_new(nullptr),
                       {child_decode, &range, LIMIT_HDF5_MEMORY, size, LIMIT_HDF5_SECONDS}};
     bool decoded = (run.arena || fail(error, "out of memory")) &&
                    guard_run(delegate, &run, error) &&
@@ -79,7 +79,7 @@ static void fill_with(Str item, char *out, size_t size) {
     }
 }
 
-// Copies what a chunk has of the box to its place in `out`. NULL `bytes` are the fill value.
+// Copies what a chunk has of the box to its place in `out`. Null `bytes` are the fill value.
 static void copy_overlap(const Grid *grid, uint64_t index, const char *bytes, const Box *box,
                          char *out) {
     uint64_t lengths[WIRE_MAX_RANK], from_steps[WIRE_MAX_RANK], to_steps[WIRE_MAX_RANK];
@@ -104,7 +104,7 @@ static void copy_overlap(const Grid *grid, uint64_t index, const char *bytes, co
         from_step *= side;
         to_step *= box->size[axis];
     }
-    uint64_t at[WIRE_MAX_RANK] = {0};
+    uint64_t at[WIRE_MAX_RANK] = {};
     for (int loop = 0;; loop = 0) {
         if (bytes) {
             memcpy(out + to, bytes + from, run);
@@ -128,7 +128,7 @@ static bool read_chunk(const Grid *grid, uint64_t index, const Box *box, char *o
     if (grid->filters) {
         WireChunk place = place_of(grid, index);
         if (place.size == 0 || !filters_apply(grid->filters, place)) {
-            const char *bytes = place.size ? grid->array.image.bytes.data + place.offset : NULL;
+            const char *bytes = place.size ? grid->array.image.bytes.data + place.offset : nullptr;
             copy_overlap(grid, index, bytes, box, out);
             return true;
         }
@@ -144,7 +144,7 @@ static bool read_chunk(const Grid *grid, uint64_t index, const Box *box, char *o
         copy_overlap(grid, index, bytes, box, out);
         cache_release(grid->array.cache, request.slot);
     }
-    return bytes != NULL;
+    return bytes != nullptr;
 }
 
 // Threads that read neighbouring ranges need the same chunks. Each leaves for later those that
@@ -163,6 +163,7 @@ static bool read_box(const Grid *grid, const Box *box, char *out, Error *error) 
     for (uint64_t i = 0; i < total; i++) {
         uint64_t index = 0, step = 1, rest = i;
         for (int axis = rank - 1; axis >= 0; axis--) {
+            // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): index.c has checked the rank
             index += (firsts[axis] + rest % spans[axis]) * step;
             rest /= spans[axis];
             step *= chunks_along(grid, axis);
@@ -266,7 +267,7 @@ static const char *check_places(const Grid *grid, uint64_t count, uint64_t *uncl
         }
     }
     *unclaimed -= stored;
-    return NULL;
+    return nullptr;
 }
 
 const char *chunked_blob(Arena *arena, const StoredArray *array, const Chunking *chunking,
@@ -289,9 +290,9 @@ const char *chunked_blob(Arena *arena, const StoredArray *array, const Chunking 
     }
     grid->chunk_bytes = (size_t)bytes;
     grid->working_set = working_set(grid);
-    const char *fault = grid->places.size > 0 ? check_places(grid, count, unclaimed) : NULL;
+    const char *fault = grid->places.size > 0 ? check_places(grid, count, unclaimed) : nullptr;
     if (!fault) {
-        grid->slots = grid->places.size > 0 ? NEW_ARRAY(arena, CacheSlot, count) : NULL;
+        grid->slots = grid->places.size > 0 ? NEW_ARRAY(arena, CacheSlot, count) : nullptr;
         *blob = blob_of_grid(grid);
     }
     return fault;

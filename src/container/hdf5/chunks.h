@@ -26,7 +26,7 @@ typedef struct {
     Str places; // a WireChunk for each chunk, in any alignment; or empty if none was written
 } Chunking;
 
-// Checks the chunks against the array and the file, and gives NULL or why they cannot be read.
+// Checks the chunks against the array and the file, and gives null or why they cannot be read.
 // Takes their size from the `unclaimed` bytes of the file. Borrows what the arguments point to.
 const char *chunked_blob(Arena *arena, const StoredArray *array, const Chunking *chunking,
                          uint64_t *unclaimed, Blob *blob);

@@ -12,7 +12,7 @@ void child_decode(Sandbox *sandbox, Arena *arena, const void *decode_job) {
     StoredType stored = stored_type(type);
     hsize_t extent[H5S_MAX_RANK];
     uint64_t sizes[H5S_MAX_RANK];
-    int rank = H5Sget_simple_extent_dims(space, extent, NULL);
+    int rank = H5Sget_simple_extent_dims(space, extent, nullptr);
     for (int axis = 0; axis < rank; axis++) {
         sizes[axis] = extent[axis];
     }
@@ -26,8 +26,8 @@ void child_decode(Sandbox *sandbox, Arena *arena, const void *decode_job) {
         }
         char *elements = arena_alloc(arena, box.count, stored.size);
         if ((rank > 0 &&
-             H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, extent, NULL) < 0) ||
-            H5Dread(dataset, readable_type(type, stored), H5Screate_simple(rank, extent, NULL),
+             H5Sselect_hyperslab(space, H5S_SELECT_SET, start, nullptr, extent, nullptr) < 0) ||
+            H5Dread(dataset, readable_type(type, stored), H5Screate_simple(rank, extent, nullptr),
                     space, H5P_DEFAULT, elements) < 0) {
             return;
         }

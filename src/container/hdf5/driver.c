@@ -23,9 +23,9 @@ static H5FD_t *on_open(const char *name, unsigned flags, hid_t access, haddr_t m
     (void)name, (void)flags, (void)max_address;
     Driver *driver = *(Driver *const *)H5Pget_driver_info(access);
     // A second file would be the source of a virtual dataset.
-    Handle *handle = driver->is_open ? NULL : calloc(1, sizeof *handle);
+    Handle *handle = driver->is_open ? nullptr : calloc(1, sizeof *handle);
     if (!handle) {
-        return NULL;
+        return nullptr;
     }
     driver->is_open = true;
     handle->driver = driver;
@@ -155,7 +155,7 @@ hid_t driver_open(Driver *driver, Hdf5Image image) {
         .fl_map = H5FD_FLMAP_DICHOTOMY};
     *driver = (Driver){.image = image};
     H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     H5PLset_loading_state(0);
     H5Zregister(&(H5Z_class2_t){H5Z_CLASS_T_VERS, FILTER_LZF, .decoder_present = true,
                                 .name = "lzf", .filter = undo_lzf});

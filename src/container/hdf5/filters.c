@@ -94,16 +94,16 @@ bool filters_undo(const Filters *filters, uint32_t skipped, Str stored, char *ou
                   Error *error) {
     // Between two filters the data may be longer than it ends up.
     size_t room = size + size / 16 + 1024;
-    char *spare[2] = {NULL, NULL};
+    char *spare[2] = {nullptr, nullptr};
     Str data = stored;
-    const char *fault = NULL;
+    const char *fault = nullptr;
     for (unsigned i = filters->count, turn = 0; !fault && i-- > 0;) {
         if (skipped >> i & 1) {
             continue;
         }
         if (filters->items[i].id == FILTER_FLETCHER32) {
             data.size = data.size > CHECKSUM_BYTES ? data.size - CHECKSUM_BYTES : 0;
-            fault = data.size && checksum_holds(data, data.data + data.size) ? NULL
+            fault = data.size && checksum_holds(data, data.data + data.size) ? nullptr
                                                                              : "fails its checksum";
             continue;
         }
@@ -113,7 +113,7 @@ bool filters_undo(const Filters *filters, uint32_t skipped, Str stored, char *ou
         }
         char *to = i > 0 ? spare[turn] : out;
         data = (Str){to, to ? undo(filters->items[i], data, to, i > 0 ? room : size) : 0};
-        fault = data.size ? NULL : "cannot be unpacked";
+        fault = data.size ? nullptr : "cannot be unpacked";
     }
     fault = fault || data.size == size ? fault : "has the wrong size";
     if (!fault && data.data != out) {

@@ -13,5 +13,5 @@ static inline bool filters_apply(const Filters *filters, WireChunk chunk) {
 }
 
 // Turns a stored chunk into exactly `size` bytes at `out`.
-NODISCARD bool filters_undo(const Filters *filters, uint32_t skipped, Str stored, char *out,
-                            size_t size, Error *error);
+[[nodiscard]] bool filters_undo(const Filters *filters, uint32_t skipped, Str stored, char *out,
+                                size_t size, Error *error);

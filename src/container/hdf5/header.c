@@ -25,7 +25,7 @@ static uint32_t lookup3(Str bytes) {
     uint32_t seed = 0xDEADBEEF + (uint32_t)bytes.size;
     uint32_t state[3] = {seed, seed, seed};
     for (size_t at = 0; at < bytes.size; at += sizeof state) {
-        uint32_t words[3] = {0};
+        uint32_t words[3] = {};
         bool is_last = bytes.size - at <= sizeof words;
         memcpy(words, bytes.data + at, is_last ? bytes.size - at : sizeof words);
         for (size_t i = 0; i < 3; i++) {
@@ -178,7 +178,7 @@ bool header_read(Driver *driver, uint64_t address, Header *header) {
 }
 
 void header_disguise(Driver *driver, Arena *arena, const Header *header) {
-    char *copy = NULL;
+    char *copy = nullptr;
     driver->patch_count = 0;
     for (size_t i = 0; i < header->disguise_count; i++) {
         const Disguise *change = &header->disguises[i];

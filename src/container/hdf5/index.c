@@ -143,7 +143,7 @@ static void take_values(Parser *parser) {
     }
     node->strings = strings;
     node->raw_strings = raw;
-    node->absent = NULL;
+    node->absent = nullptr;
 }
 
 // The array, for a blob to keep.
@@ -187,7 +187,7 @@ static const char *take_indirect(Parser *parser, Blob *blob) {
     }
     StoredArray array = lasting_array(parser);
     *blob = indirect_blob(parser->index.arena, &array);
-    return NULL;
+    return nullptr;
 }
 
 static void take_storage(Parser *parser, WireTag tag) {
@@ -196,7 +196,7 @@ static void take_storage(Parser *parser, WireTag tag) {
     int64_t bytes = size_multiply(shape_count(node->shape), (int64_t)parser->array.item_size);
     parser->array.count = bytes > 0 ? (uint64_t)shape_count(node->shape) : 0;
     bytes = bytes > 0 ? bytes : 0;
-    node->absent = NULL;
+    node->absent = nullptr;
     if (tag == WIRE_CONTIGUOUS) {
         Blob file = blob_of(parser->image.bytes);
         node->blob = blob_slice(arena, file, cursor_u64(&parser->cursor), (uint64_t)bytes);
@@ -273,7 +273,7 @@ static void take_record(Parser *parser, WireTag tag) {
         object->is_named_type = true;
     } else if (tag == WIRE_GROUP && require(parser, parser->array.rank < 0)) {
         object->node.is_group = true;
-        object->node.absent = NULL;
+        object->node.absent = nullptr;
     } else if (tag == WIRE_HARD_LINK || tag == WIRE_SOFT_LINK || tag == WIRE_OUTER_LINK) {
         take_link(parser, tag);
     } else if (tag == WIRE_DATASET) {
@@ -297,7 +297,7 @@ const Hdf5Node *hdf5_index_parse(Arena *arena, Arena *nodes, Str bytes, Hdf5Imag
     }
     finish_object(&parser);
     Index *index = &parser.index;
-    const Hdf5Node *root = NULL;
+    const Hdf5Node *root = nullptr;
     if (parser.cursor.failed) {
         error_set(error, "damaged HDF5 file: its structure makes no sense");
     } else if (index->root && index->root->node.is_group) {

@@ -5,7 +5,7 @@
 #include "container/hdf5/image.h"
 #include "container/hdf5/wire.h"
 
-// The root, or NULL with a message. The nodes go into `nodes`, and their contents, which borrow
+// The root, or null with a message. The nodes go into `nodes`, and their contents, which borrow
 // `bytes` and the image, into `arena`.
 const Hdf5Node *hdf5_index_parse(Arena *arena, Arena *nodes, Str bytes, Hdf5Image image,
                                  Error *error);

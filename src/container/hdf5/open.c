@@ -32,7 +32,7 @@ static const void *parse(File *file, Error *error) {
     uint64_t size = scan.image.bytes.size;
     if (size == 0) {
         error_set(error, "not an HDF5 file");
-        return NULL;
+        return nullptr;
     }
     SandboxJob job = {child_scan, &scan, LIMIT_HDF5_MEMORY, LIMIT_HDF5_INDEX_BYTES,
                       (unsigned)(LIMIT_HDF5_SECONDS + size / BYTES_PER_SECOND)};
@@ -44,7 +44,7 @@ static const void *parse(File *file, Error *error) {
                  LIMIT_HDF5_CHILDREN);
         }
         if (!sandbox_run(file->arena, &job, &result, error)) {
-            return NULL;
+            return nullptr;
         }
         if (result.end == SANDBOX_DONE) {
             return hdf5_index_parse(file->arena, file->set->reading, result.output, scan.image,
@@ -61,7 +61,7 @@ static const void *parse(File *file, Error *error) {
               "damaged HDF5 file: it stops the HDF5 library, or takes it past the limit of %u "
               "seconds or of %llu GiB",
               job.cpu_seconds, LIMIT_HDF5_MEMORY >> 30);
-    return NULL;
+    return nullptr;
 }
 
 const Hdf5Node *hdf5_of(File *file, Error *error) {

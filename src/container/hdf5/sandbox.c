@@ -28,7 +28,7 @@ struct Sandbox {
 void sandbox_progress(uint64_t bytes) {
     uint64_t time = STEP_MICROSECONDS + bytes / STEP_BYTES_PER_MICROSECOND;
     struct itimerval timer = {.it_value = {(time_t)(time / 1000000), (long)(time % 1000000)}};
-    setitimer(ITIMER_VIRTUAL, &timer, NULL); // user time: neither a slow disk nor load counts
+    setitimer(ITIMER_VIRTUAL, &timer, nullptr); // user time: neither a slow disk nor load counts
 }
 
 uint32_t sandbox_step(Sandbox *sandbox, uint64_t bytes) {
@@ -65,7 +65,7 @@ static bool limit_memory(uint64_t more) {
     for (rlim_t too_little = 0; enough - too_little > more / 8;) {
         limit.rlim_cur = too_little + (enough - too_little) / 2;
         setrlimit(RLIMIT_AS, &limit);
-        void *trial = mmap(NULL, more, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        void *trial = mmap(nullptr, more, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (trial == MAP_FAILED) {
             too_little = limit.rlim_cur;
         } else {
@@ -107,7 +107,7 @@ static void reset_signals(void) {
         // Sanitizers keep some of their handlers from `signal`; those end the child too.
         signal(number, SIG_DFL);
     }
-    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
 
 static bool confine(const SandboxJob *job, pid_t parent, int output) {
@@ -120,7 +120,7 @@ static bool confine(const SandboxJob *job, pid_t parent, int output) {
     }
     return confined && lower_limit(RLIMIT_CORE, 0) && lower_limit(RLIMIT_CPU, job->cpu_seconds) &&
            lower_limit(RLIMIT_FSIZE, job->output_bytes) && limit_memory(job->memory_bytes) &&
-           limit_calls() && setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL) == 0;
+           limit_calls() && setitimer(ITIMER_REAL, &(struct itimerval){}, nullptr) == 0;
 }
 
 typedef struct {
@@ -130,7 +130,7 @@ typedef struct {
 
 static bool run_work(void *context, Error *error) {
     const Child *child = context;
-    Arena *arena = arena_new(NULL);
+    Arena *arena = arena_new(nullptr);
     if (!arena) {
         return fail(error, "out of memory");
     }
@@ -139,10 +139,11 @@ static bool run_work(void *context, Error *error) {
     return true;
 }
 
-_Noreturn static void be_child(const SandboxJob *job, Sandbox *sandbox, pid_t parent, int output) {
+[[noreturn]] static void be_child(const SandboxJob *job, Sandbox *sandbox, pid_t parent,
+                                  int output) {
     if (confine(job, parent, output)) {
         sandbox->is_confined = true;
-        sandbox->is_done = guard_run(run_work, &(Child){job, sandbox}, NULL);
+        sandbox->is_done = guard_run(run_work, &(Child){job, sandbox}, nullptr);
     } else {
         sandbox->setup_errno = errno;
     }
@@ -215,7 +216,7 @@ bool sandbox_run(Arena *arena, const SandboxJob *job, SandboxResult *result, Err
     Arena *owner = arena_new(arena);
     Channel *channel = NEW(owner, Channel);
     channel->sandbox =
-        mmap(NULL, sizeof(Sandbox), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof(Sandbox), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     channel->output = memfd_create("nnlens", MFD_CLOEXEC);
     arena_defer(owner, close_channel, channel);
     bool ran = run_child(arena, job, channel, result) ||

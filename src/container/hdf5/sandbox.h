@@ -23,8 +23,8 @@ typedef struct {
 } SandboxResult;
 
 // Fails only if no confined child can be started.
-NODISCARD bool sandbox_run(Arena *arena, const SandboxJob *job, SandboxResult *result,
-                           Error *error);
+[[nodiscard]] bool sandbox_run(Arena *arena, const SandboxJob *job, SandboxResult *result,
+                               Error *error);
 
 // ---- For the child ----
 

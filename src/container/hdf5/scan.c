@@ -63,10 +63,11 @@ static void scan_group(Scan *scan, hid_t group) {
     size_t known = scan->pending.count;
     wire_put(&scan->out, uint8_t, WIRE_GROUP);
     scan->link_count = 0;
-    const char *cause = !scan_step(scan) ? FATAL_CAUSE
-                        : H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, put_link, scan) < 0
-                            ? driver_cause(scan->arena)
-                            : NULL;
+    const char *cause =
+        !scan_step(scan) ? FATAL_CAUSE
+        : H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, put_link, scan) < 0
+            ? driver_cause(scan->arena)
+            : nullptr;
     if (cause) {
         wire_note(&scan->out, WIRE_FAULT,
                   text_format(scan->arena, "not all of its members can be listed: %s", cause));
@@ -127,7 +128,7 @@ static void scan_file(Scan *scan) {
     uint64_t size = scan->job->image.bytes.size;
     scan->file = driver_open(&scan->driver, scan->job->image);
     bool is_open = scan->file >= 0 && H5Oget_info2(scan->file, &root, H5O_INFO_BASIC) >= 0;
-    const char *cause = is_open ? NULL : driver_cause(scan->arena);
+    const char *cause = is_open ? nullptr : driver_cause(scan->arena);
     if (scan->driver.declared_size > size) {
         cause =
             text_format(scan->arena, "the file is cut off after %" PRIu64 " of %" PRIu64 " bytes",

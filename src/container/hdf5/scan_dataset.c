@@ -1,6 +1,8 @@
 // What a dataset holds and where its bytes lie.
 #include "container/hdf5/scan.h"
 
+#include <stdckdint.h>
+
 #include "container/hdf5/chunk_index.h"
 
 typedef struct {
@@ -25,7 +27,7 @@ static const char *put_compact(Scan *scan, const Dataset *dataset) {
     }
     wire_put(&scan->out, uint8_t, WIRE_COMPACT);
     wire_text(&scan->out, (Str){bytes, dataset->bytes});
-    return NULL;
+    return nullptr;
 }
 
 static bool is_ever_filled(const Dataset *dataset) {
@@ -35,7 +37,7 @@ static bool is_ever_filled(const Dataset *dataset) {
 }
 
 static void put_chunked_head(Scan *scan, const Dataset *dataset, const hsize_t *chunk) {
-    char fill[16] = {0};
+    char fill[16] = {};
     bool has_fill = dataset->stored.size <= sizeof fill && is_ever_filled(dataset) &&
                     H5Pget_fill_value(dataset->creation, dataset->type, fill) >= 0;
     wire_put(&scan->out, uint8_t, WIRE_CHUNKED);
@@ -52,10 +54,10 @@ static const char *put_unwritten(Scan *scan, const Dataset *dataset) {
     if (!scan_spend(&scan->unwritten_bytes, dataset->bytes)) {
         return unwritten;
     }
-    put_chunked_head(scan, dataset, NULL);
+    put_chunked_head(scan, dataset, nullptr);
     wire_put(&scan->out, uint8_t, 0);
     wire_put(&scan->out, uint64_t, 0);
-    return NULL;
+    return nullptr;
 }
 
 static const char *put_chunk_places(Scan *scan, const Dataset *dataset, const hsize_t *chunk) {
@@ -83,7 +85,7 @@ static const char *put_chunk_places(Scan *scan, const Dataset *dataset, const hs
         return never_written;
     }
     uint64_t unwritten_bytes = dataset->bytes / count * (count - table.found);
-    return scan_spend(&scan->unwritten_bytes, unwritten_bytes) ? NULL : unwritten;
+    return scan_spend(&scan->unwritten_bytes, unwritten_bytes) ? nullptr : unwritten;
 }
 
 // Whether the parent can undo all of the filters; `refusal` is set if libhdf5 cannot either.
@@ -96,7 +98,7 @@ static bool put_filters(Scan *scan, const Dataset *dataset, const char **refusal
         size_t parameters = 1;
         char name[32] = "";
         H5Z_filter_t id = H5Pget_filter2(dataset->creation, (unsigned)i, &flags, &parameters,
-                                         &parameter, sizeof name - 1, name, NULL);
+                                         &parameter, sizeof name - 1, name, nullptr);
         wire_put(&scan->out, uint32_t, (uint32_t)id);
         wire_put(&scan->out, uint32_t, parameter);
         if (id == FILTER_DEFLATE || id == FILTER_SHUFFLE || id == FILTER_FLETCHER32 ||
@@ -124,7 +126,7 @@ static const char *put_chunked(Scan *scan, const Dataset *dataset) {
         return "its chunks do not fit its shape";
     }
     size_t start = scan->out.size;
-    const char *refusal = NULL;
+    const char *refusal = nullptr;
     put_chunked_head(scan, dataset, chunk);
     bool has_layout = dataset->layout.size > 0;
     bool is_direct = put_filters(scan, dataset, &refusal) && has_layout &&
@@ -157,7 +159,7 @@ static const char *lies_elsewhere(const Dataset *dataset) {
                ? "it is a virtual dataset, whose sources are not followed"
            : H5Pget_external_count(dataset->creation) > 0
                ? "its values lie in another file, which is not followed"
-               : NULL;
+               : nullptr;
 }
 
 static const char *put_storage(Scan *scan, Dataset *dataset) {
@@ -191,14 +193,14 @@ static const char *put_storage(Scan *scan, Dataset *dataset) {
     }
     if (dataset->count > 0 && stored.is_irregular) {
         wire_put(&scan->out, uint8_t, WIRE_INDIRECT);
-        return dataset->bytes > scan->job->image.bytes.size ? unwritten : NULL;
+        return dataset->bytes > scan->job->image.bytes.size ? unwritten : nullptr;
     }
     if (dataset->count == 0 || offset != HADDR_UNDEF) {
         wire_put(&scan->out, uint8_t, WIRE_CONTIGUOUS);
         wire_put(&scan->out, uint64_t, offset);
         return dataset->count > 0 && H5Dget_storage_size(dataset->id) < dataset->bytes
                    ? "its shape needs more bytes than were stored for it"
-                   : NULL;
+                   : nullptr;
     }
     return layout == H5D_COMPACT ? put_compact(scan, dataset) : put_unwritten(scan, dataset);
 }
@@ -215,9 +217,9 @@ static bool put_description(Scan *scan, Dataset *dataset) {
     dataset->count = 1;
     for (int axis = 0; axis < dataset->rank; axis++) {
         wire_put(out, uint64_t, dataset->sizes[axis]);
-        overflows |= __builtin_mul_overflow(dataset->count, dataset->sizes[axis], &dataset->count);
+        overflows |= ckd_mul(&dataset->count, dataset->count, dataset->sizes[axis]);
     }
-    return !overflows && !__builtin_mul_overflow(dataset->count, stored.size, &dataset->bytes);
+    return !overflows && !ckd_mul(&dataset->bytes, dataset->count, stored.size);
 }
 
 bool scan_plain_dataset(Scan *scan, const Header *header) {

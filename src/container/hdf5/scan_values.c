@@ -1,6 +1,7 @@
 // Values that the child reads outright: attributes, strings and references.
 #include "container/hdf5/scan.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #define MAX_UNREADABLE_ATTRIBUTES 16 // of one object
@@ -71,11 +72,11 @@ const char *scan_values(Scan *scan, hid_t object, hid_t type, uint64_t count) {
     WireValues kind = is_text ? WIRE_TEXTS : word_kind(type, stored, &as);
     if (kind == WIRE_NOTHING || count == 0) {
         put_head(&scan->out, kind, 0);
-        return NULL;
+        return nullptr;
     }
     size_t size = is_text ? stored.size : 8;
     uint64_t bytes = 0;
-    if (__builtin_mul_overflow(count, size + 8, &bytes) || !scan_spend(&scan->value_bytes, bytes)) {
+    if (ckd_mul(&bytes, count, size + 8) || !scan_spend(&scan->value_bytes, bytes)) {
         return too_much;
     }
     if (bytes > 4096) {
@@ -83,7 +84,7 @@ const char *scan_values(Scan *scan, hid_t object, hid_t type, uint64_t count) {
     }
     void *items = calloc(count, size);
     size_t start = scan->out.size;
-    const char *cause = NULL;
+    const char *cause = nullptr;
     put_head(&scan->out, kind, count);
     if (!items || !read_all(object, as, items)) {
         cause = driver_cause(scan->arena);
@@ -93,7 +94,7 @@ const char *scan_values(Scan *scan, hid_t object, hid_t type, uint64_t count) {
         }
         out_bytes(&scan->out, (Str){items, is_text ? 0 : count * size});
     } else if (H5Tis_variable_str(type) > 0) {
-        cause = put_variable_strings(scan, items, count) ? NULL : too_much;
+        cause = put_variable_strings(scan, items, count) ? nullptr : too_much;
     } else {
         put_fixed_strings(&scan->out, type, items, size, count);
     }
@@ -137,8 +138,8 @@ static herr_t on_attribute(hid_t object, const char *name, const H5A_info_t *inf
 // still be taken one by one.
 static const char *put_attributes(Scan *scan, hid_t object) {
     size_t start = scan->out.size;
-    if (H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, NULL, on_attribute, scan) >= 0) {
-        return NULL;
+    if (H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, on_attribute, scan) >= 0) {
+        return nullptr;
     }
     const char *cause = driver_cause(scan->arena);
     scan->out.size = start;

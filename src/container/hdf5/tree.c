@@ -79,7 +79,7 @@ static void place_children(Tree *tree, Placed group) {
     uint32_t kept = 0;
     for (const IndexLink *link = links; link < links + count; link++) {
         IndexObject *object =
-            link->kind == WIRE_HARD_LINK ? map_get_int(&index->objects, link->address) : NULL;
+            link->kind == WIRE_HARD_LINK ? map_get_int(&index->objects, link->address) : nullptr;
         if (object && object->is_named_type) {
             continue;
         }
@@ -107,7 +107,7 @@ static void resolve_references(const Index *index) {
     for (size_t i = 0; i < index->references.count; i++) {
         IndexReference reference = index->references.items[i];
         const IndexObject *target = map_get_int(&index->objects, reference.address);
-        const char *path = target && target->placed ? target->placed->path : NULL;
+        const char *path = target && target->placed ? target->placed->path : nullptr;
         if (path && reference.attribute) {
             *reference.attribute = attr_named("reference", attr_text(path));
         } else if (reference.object && reference.object->placed) {
@@ -126,7 +126,7 @@ static void make_alias(Hdf5Node *node, const Hdf5Node *target) {
 
 // A soft link may lead through others, so each round can settle more of them.
 static void resolve_aliases(Tree *tree, const Hdf5Node *root) {
-    Map unsettled = {0};
+    Map unsettled = {};
     for (size_t i = 0; i < tree->aliases.count; i++) {
         Alias *alias = &tree->aliases.items[i];
         *map_slot_int(tree->index->scratch, &unsettled, (uintptr_t)alias->node) = alias;
@@ -180,11 +180,11 @@ static int compare_key(const void *key, const void *item) {
 const Hdf5Node *hdf5_child(const Hdf5Node *group, Str name) {
     group = group && group->same_as ? group->same_as : group;
     if (!group || group->child_count == 0) {
-        return NULL;
+        return nullptr;
     }
     const Hdf5Node *const *found =
         bsearch(&name, group->by_name, group->child_count, sizeof *group->by_name, compare_key);
-    return found ? *found : NULL;
+    return found ? *found : nullptr;
 }
 
 const Hdf5Node *hdf5_find(const Hdf5Node *group, Str path) {

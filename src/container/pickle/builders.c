@@ -116,7 +116,7 @@ static NpyArray *make_array(Machine *machine, Cell *cell, const PickleValue *dty
     Str bytes = STR("");
     if (type.size == 0 || !data ||
         (data->kind != PICKLE_LIST && !bytes_of(machine, data, &bytes))) {
-        return NULL;
+        return nullptr;
     }
     NpyArray *array = NEW(machine->arena, NpyArray);
     *array = npy_array(machine->arena, type, shape, column_major, bytes);

@@ -305,7 +305,7 @@ static bool build_object(Machine *machine, const Instruction *instruction) {
     }
     case OP_BINPERSID:
         pop(machine);
-        __attribute__((fallthrough));
+        [[fallthrough]];
     case OP_PERSID:
         push_bytes(machine, PICKLE_OPAQUE, STR("an object outside the pickle"));
         return true;
@@ -367,7 +367,7 @@ static void arrange(Machine *machine, const Instruction *instruction) {
 
 // After a fault, the cursor is at the instruction.
 static PickleValue *run(Machine *machine) {
-    for (Instruction instruction = {0};;) {
+    for (Instruction instruction;;) {
         size_t at = machine->cursor.at;
         bool is_known = pickle_next(&machine->cursor, &instruction);
         machine_require(machine, !machine->cursor.failed, "it is cut off");
@@ -383,7 +383,7 @@ static PickleValue *run(Machine *machine) {
         }
         if (machine->fault) {
             machine->cursor.at = at;
-            return NULL;
+            return nullptr;
         }
     }
 }
@@ -391,12 +391,12 @@ static PickleValue *run(Machine *machine) {
 const PickleValue *machine_run_inner(Machine *machine) {
     if (!machine_require(machine, machine->depth < MAX_INNER_PICKLES,
                          "pickles are nested deeper than the limit of 8")) {
-        return NULL;
+        return nullptr;
     }
     Machine outer = *machine;
-    machine->stack = (CellVec){0};
-    machine->marks = (__typeof__(machine->marks)){0};
-    machine->memo = (Map){0};
+    machine->stack = (CellVec){};
+    machine->marks = (typeof(machine->marks)){};
+    machine->memo = (Map){};
     machine->depth++;
     const PickleValue *value = run(machine);
     machine->stack = outer.stack;
@@ -413,7 +413,7 @@ const Pickle *pickle_parse(Arena *arena, Str bytes, Error *error) {
     arena_free(machine.scratch);
     if (machine.fault) {
         error_set(error, "broken pickle at byte %zu: %s", machine.cursor.at, machine.fault);
-        return NULL;
+        return nullptr;
     }
     pickle_untangle((Cell *)root);
     return arena_copy(arena, &(Pickle){root, machine.globals, machine.cursor.at}, 1,

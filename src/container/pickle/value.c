@@ -61,5 +61,5 @@ const PickleValue *pickle_get(const PickleValue *dict, Str key) {
             return dict->items[i + 1];
         }
     }
-    return NULL;
+    return nullptr;
 }

@@ -4,7 +4,7 @@
 // The last inputs of a block are the arguments of its body.
 static void block(NodeDraft *node) {
     GraphDraft *body = node->bodies.items[0];
-    bool learned = node->context == NULL;
+    bool learned = node->context == nullptr;
     for (size_t i = 0; i < body->inputs.count; i++) {
         ValueDraft *inner = body->inputs.items[i];
         const ValueDraft *outer = input_value(node, node->inputs.count - body->inputs.count + i);
@@ -29,8 +29,7 @@ static void block(NodeDraft *node) {
     }
 }
 
-#define BLOCK(type, category, summary)                                                             \
-    { type, category, NULL, block, summary }
+#define BLOCK(type, category, summary) {type, category, nullptr, block, summary}
 
 // clang-format off
 static const Operator blocks[] = {

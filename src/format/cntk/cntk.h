@@ -18,13 +18,13 @@ enum { OP_TRANSPOSE_AXES = 12, OP_RESHAPE = 16, OP_COMBINE = 44, OP_BLOCK = 57 }
 // ---- The formats ----
 
 Score cntk_v1_probe(Str bytes);
-NODISCARD bool cntk_v1_read(Str bytes, Builder *builder, Error *error);
+[[nodiscard]] bool cntk_v1_read(Str bytes, Builder *builder, Error *error);
 Score cntk_v2_probe(Arena *arena, Str bytes);
-NODISCARD bool cntk_v2_read(Str bytes, Builder *builder, Error *error);
+[[nodiscard]] bool cntk_v2_read(Str bytes, Builder *builder, Error *error);
 
 // ---- Operators (operators.c, operators_v1.c, blocks.c) ----
 
-// NULL for an unknown op code.
+// Null for an unknown op code.
 const Operator *cntk_primitive(int64_t code);
 void cntk_add_primitives(Arena *arena, OperatorIndex *index);
 // By type name, with the operands of that model version. `op->type` is the current name.

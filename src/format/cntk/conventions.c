@@ -38,7 +38,7 @@ nnl_role cntk_role(bool is_trained, Shape shape) {
 
 static const char *caption_of(const NodeDraft *node) {
     const char *type = node->op->type;
-    const char *reduction = attr_as_string(node_attr(node, "reductionOpName"), NULL);
+    const char *reduction = attr_as_string(node_attr(node, "reductionOpName"), nullptr);
     if (reduction) {
         return text_format(node_arena(node), "%s%.40s",
                            str_starts(str(reduction), STR("Arg")) ? "" : "Reduce", reduction);
@@ -46,12 +46,12 @@ static const char *caption_of(const NodeDraft *node) {
     if (str_is(str(type), "Pooling")) {
         int64_t kind = node_int(node, "poolKind", 0) - 1;
         kind = node_int(node, "poolingType", kind);
-        return kind == 0 ? "MaxPooling" : kind == 1 ? "AveragePooling" : NULL;
+        return kind == 0 ? "MaxPooling" : kind == 1 ? "AveragePooling" : nullptr;
     }
     if (str_is(str(type), "Convolution") && node_flag(node, "transpose", false)) {
         return "ConvolutionTranspose";
     }
-    return attr_as_string(node_attr(node, "customOp"), NULL);
+    return attr_as_string(node_attr(node, "customOp"), nullptr);
 }
 
 static bool only_repeats(const Attr *list, int64_t value) {

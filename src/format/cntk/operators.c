@@ -1,12 +1,9 @@
 // The primitive operations of version 2, by op code. Version 1 shares most of them.
 #include "format/cntk/rules.h"
 
-#define UNARY(type, category, summary)                                                             \
-    { type, category, "input", cntk_like_first, summary }
-#define BINARY(type, summary)                                                                      \
-    { type, NNL_MATH, "left,right", cntk_elementwise, summary }
-#define LOSS(type, inputs, summary)                                                                \
-    { type, NNL_LOSS, inputs, cntk_scalar, summary }
+#define UNARY(type, category, summary) {type, category, "input", cntk_like_first, summary}
+#define BINARY(type, summary) {type, NNL_MATH, "left,right", cntk_elementwise, summary}
+#define LOSS(type, inputs, summary) {type, NNL_LOSS, inputs, cntk_scalar, summary}
 
 #define WINDOW_DEFAULTS                                                                            \
     "transpose=false;maxTempMemSizeInSamples=0;ceilOutDim=false;includePad=false;groups=1;"        \
@@ -62,10 +59,10 @@ static const Operator primitives[] = {
     {"Clip", NNL_MATH, "input,min,max", cntk_elementwise, "Limits each element to a range."},
     {"Select", NNL_MATH, "condition,then,else", cntk_elementwise, "Chooses each element from one of two operands."},
     {"Splice", NNL_SHAPE, "input...", cntk_splice, "Joins its inputs along an axis."},
-    [OP_COMBINE] = {"Combine", NNL_OTHER, "input...", NULL, "Gathers several values as the outputs of one function."},
+    [OP_COMBINE] = {"Combine", NNL_OTHER, "input...", nullptr, "Gathers several values as the outputs of one function."},
     {"RandomSample", NNL_DATA, "weights", cntk_random_sample, "Draws classes by weight, as one-hot rows."},
     {"RandomSampleInclusionFrequency", NNL_DATA, "weights", cntk_like_first, "How often each class is expected among such draws."},
-    {"ROIPooling", NNL_POOLING, "input,regions", cntk_roi_pooling, "Pools each region of interest to a fixed size.", NULL, WINDOW_ENUMS},
+    {"ROIPooling", NNL_POOLING, "input,regions", cntk_roi_pooling, "Pools each region of interest to a fixed size.", nullptr, WINDOW_ENUMS},
     LOSS("Logistic", "prediction,target,weights", "Binary cross entropy, with optional weights."),
     {"OptimizedRNNStack", NNL_RECURRENT, "input,weights", cntk_rnn_stack, "Recurrent layers run by cuDNN, with all their weights in one tensor.", "bidirectional=false;recurrentAxis=sequence axis"},
     [50] = {"ReconcileDynamicAxis", NNL_SHAPE, "input,layout", cntk_like_first, "Gives the input the batch and sequence axes of another value."},
@@ -75,7 +72,7 @@ static const Operator primitives[] = {
     UNARY("Sin", NNL_MATH, "The sine of each element."),
     UNARY("Cos", NNL_MATH, "The cosine of each element."),
     UNARY("Pass", NNL_OTHER, "Passes its input on unchanged."),
-    [OP_BLOCK] = {"Block", NNL_CONTROL, NULL, NULL, "A graph that is used as one operation."},
+    [OP_BLOCK] = {"Block", NNL_CONTROL, nullptr, nullptr, "A graph that is used as one operation."},
     {"Unpooling", NNL_POOLING, "input,poolingInput", cntk_like_second, "Puts pooled maxima back where they came from.", WINDOW_DEFAULTS, WINDOW_ENUMS},
     LOSS("LambdaRank", "prediction,gain,group", "A ranking loss over the items of each query."),
     [60] = LOSS("NDCG", "prediction,gain,group", "Normalized discounted cumulative gain of the best-ranked item."),
@@ -109,9 +106,9 @@ static const Operator primitives[] = {
     {"Squeeze", NNL_SHAPE, "input", cntk_squeeze, "Removes axes of size 1."},
     {"ConstantOp", NNL_DATA, "like", cntk_like_first, "One number, repeated in the shape of the input."},
     [90] = LOSS("LatticeSequenceWithSoftmax", "labels,prediction,logLikelihood,lattice", "A sequence-training loss over speech lattices."),
-    {"Cast", NNL_MATH, "input", cntk_typed, "Converts to another element type.", NULL, DATA_TYPES},
+    {"Cast", NNL_MATH, "input", cntk_typed, "Converts to another element type.", nullptr, DATA_TYPES},
     {"EyeLikeOp", NNL_DATA, "like", cntk_like_first, "An identity matrix in the shape of the input."},
-    {"CustomProxyOp", NNL_CUSTOM, "input...", cntk_typed, "Stands for an operation that only another runtime has.", NULL, DATA_TYPES},
+    {"CustomProxyOp", NNL_CUSTOM, "input...", cntk_typed, "Stands for an operation that only another runtime has.", nullptr, DATA_TYPES},
     UNARY("StraightThrough", NNL_QUANTIZATION, "The sign of each element, with the gradient of the identity."),
     UNARY("Tan", NNL_MATH, "The tangent of each element."),
     UNARY("Atan", NNL_MATH, "The inverse tangent of each element."),
@@ -120,7 +117,7 @@ static const Operator primitives[] = {
 // clang-format on
 
 const Operator *cntk_primitive(int64_t code) {
-    return (uint64_t)code < COUNT_OF(primitives) ? &primitives[code] : NULL;
+    return (uint64_t)code < COUNT_OF(primitives) ? &primitives[code] : nullptr;
 }
 
 void cntk_add_primitives(Arena *arena, OperatorIndex *index) {

@@ -53,13 +53,12 @@ static void sampled_loss(NodeDraft *node) {
     node->macs = NNL_UNKNOWN;
 }
 
-#define LOSS(type, inputs, summary)                                                                \
-    { type, NNL_LOSS, inputs, cntk_scalar, summary }
+#define LOSS(type, inputs, summary) {type, NNL_LOSS, inputs, cntk_scalar, summary}
 
 // clang-format off
 static const Operator own_types[] = {
-    {"DynamicAxis", NNL_DATA, NULL, NULL, "Declares a sequence axis that inputs can name."},
-    {"EnvironmentInput", NNL_DATA, NULL, cntk_scalar, "A property of the run, such as whether it trains."},
+    {"DynamicAxis", NNL_DATA, nullptr, nullptr, "Declares a sequence axis that inputs can name."},
+    {"EnvironmentInput", NNL_DATA, nullptr, cntk_scalar, "A property of the run, such as whether it trains."},
     {"Mean", NNL_DATA, "input,value", precomputed, "The input's mean over the training data, computed beforehand.", "hasComputed=true"},
     {"InvStdDev", NNL_DATA, "input,value", precomputed, "One over the input's deviation in the training data, computed beforehand.", "hasComputed=true"},
     {"PerDimMeanVarNormalization", NNL_NORMALIZATION, "input,mean,inverseDeviation", cntk_like_first, "Subtracts a mean and divides by a deviation."},
@@ -71,15 +70,15 @@ static const Operator own_types[] = {
     {"KhatriRaoProduct", NNL_MATH, "left,right", outer_product, "The flattened outer product of two samples."},
     {"LookupTable", NNL_EMBEDDING, "table,input", lookup_table, "Embeds each of the one-hot words in a sample."},
     {"SumColumnElements", NNL_MATH, "input", cntk_scalar, "Adds up the elements of each sample."},
-    {"Diagonal", NNL_SHAPE, "input", NULL, "The diagonal of a matrix."},
+    {"Diagonal", NNL_SHAPE, "input", nullptr, "The diagonal of a matrix."},
     {"RowRepeat", NNL_SHAPE, "input", row_repeat, "Repeats the input along its first axis."},
     {"LegacyReshape", NNL_SHAPE, "input", legacy_reshape, "Regroups elements into samples of another size."},
     {"Shift", NNL_RECURRENT, "input,boundary", cntk_like_first, "Moves the input along an axis."},
     {"PairNetwork", NNL_CONTROL, "input", cntk_like_first, "Takes a value from another network."},
     {"Trace", NNL_OTHER, "input", cntk_like_first, "Logs its input and passes it on."},
     {"EpochAccumulator", NNL_DATA, "input", cntk_like_first, "The input's mean over the epoch so far."},
-    {"OutputMultiplexer", NNL_OTHER, "input", NULL, "One of the outputs of a user's function."},
-    {"UserDefinedV2Function", NNL_CUSTOM, "input...", NULL, "A function that the user's program supplies."},
+    {"OutputMultiplexer", NNL_OTHER, "input", nullptr, "One of the outputs of a user's function."},
+    {"UserDefinedV2Function", NNL_CUSTOM, "input...", nullptr, "A function that the user's program supplies."},
     {"GMMLogLikelihood", NNL_MATH, "prior,mean,logDeviation,input", cntk_scalar, "The log-likelihood under a mixture of Gaussians."},
     {"Clip", NNL_MATH, "min,max,input", cntk_elementwise, "Limits each element to a range."},
     {"GatherPacked", NNL_SHAPE, "indices,source", cntk_gather_packed, "Picks steps of a sequence by packed position."},
@@ -92,7 +91,7 @@ static const Operator own_types[] = {
     LOSS("LambdaRank", "gain,prediction,group", "A ranking loss over the items of each query."),
     LOSS("NDCG1Eval", "gain,prediction,group", "Normalized discounted cumulative gain of the best-ranked item."),
     {"ClassBasedCrossEntropyWithSoftmax", NNL_LOSS, "target,input,weights,classScores", sampled_loss, "Cross entropy over a class and then a word within it."},
-    {"NCEBasedCrossEntropyWithSoftmax", NNL_LOSS, "target,input,weights,bias", sampled_loss, "Cross entropy by noise-contrastive estimation.", NULL, "evalMode=softmax|unnormalized|none"},
+    {"NCEBasedCrossEntropyWithSoftmax", NNL_LOSS, "target,input,weights,bias", sampled_loss, "Cross entropy by noise-contrastive estimation.", nullptr, "evalMode=softmax|unnormalized|none"},
     LOSS("SequenceWithSoftmax", "labels,prediction,logLikelihood", "A sequence-training loss for speech."),
     LOSS("CRF", "labels,positionScores,transitionScores", "The loss of a linear-chain conditional random field."),
     LOSS("SequenceDecoderNode", "labels,positionScores,transitionScores", "The best label sequence of a conditional random field."),
@@ -127,7 +126,7 @@ static const struct {
 // clang-format on
 
 OperatorIndex cntk_v1_operators(Arena *arena, uint64_t version) {
-    OperatorIndex index = {0};
+    OperatorIndex index = {};
     operators_add(arena, &index, &normalization_before_13, version < 13);
     operators_add(arena, &index, &rnn_stack_since_14, version >= 14);
     operators_add(arena, &index, own_types, COUNT_OF(own_types));

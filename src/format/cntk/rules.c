@@ -65,7 +65,7 @@ void cntk_typed(NodeDraft *node) {
 // How many of the last axes of `right` are summed against `terms`, or -1 if they do not fit.
 static int summed_rank(Shape terms, Shape right) {
     for (int rank = terms.rank; rank <= right.rank; rank++) {
-        Shape tail = {rank, rank > 0 ? right.dims + right.rank - rank : NULL};
+        Shape tail = {rank, rank > 0 ? right.dims + right.rank - rank : nullptr};
         if (rank == terms.rank && shape_compatible(terms, tail)) {
             return rank;
         }
@@ -131,8 +131,8 @@ void cntk_reduce(NodeDraft *node) {
         }
     }
     bool keep = node_flag(node, "reductionKeepDimensions", true);
-    cntk_result(
-        node, shape_reduce(node_arena(node), input_shape(node, 0), all ? NULL : axes, count, keep));
+    cntk_result(node, shape_reduce(node_arena(node), input_shape(node, 0), all ? nullptr : axes,
+                                   count, keep));
 }
 
 void cntk_top_k(NodeDraft *node) {

@@ -26,7 +26,7 @@ void cntk_reshape(NodeDraft *node) {
     int end = bound_index(node_attr(node, "endAxis"), input.rank, input.rank);
     Shape shape = SHAPE_UNKNOWN;
     if (begin >= 0 && begin <= end) {
-        Shape part = {end - begin, end > begin ? input.dims + begin : NULL};
+        Shape part = {end - begin, end > begin ? input.dims + begin : nullptr};
         part = shape_reshape(arena, part, target, count, false);
         shape = shape_splice(arena, input, begin, end, part.dims, part.rank);
     }
@@ -98,8 +98,8 @@ void cntk_squeeze(NodeDraft *node) {
     const Attr *list = node_attr(node, "axisVec");
     int64_t axes[LIMIT_RANK];
     int count = list ? attr_as_ints(list, axes, LIMIT_RANK) : 0;
-    cntk_result(node,
-                shape_squeeze(node_arena(node), input_shape(node, 0), list ? axes : NULL, count));
+    cntk_result(
+        node, shape_squeeze(node_arena(node), input_shape(node, 0), list ? axes : nullptr, count));
 }
 
 void cntk_pad(NodeDraft *node) {
@@ -131,8 +131,8 @@ void cntk_gather(NodeDraft *node) {
 void cntk_gather_packed(NodeDraft *node) {
     const ValueDraft *source = input_value(node, input_index(node, "source"));
     if (source) {
-        cntk_result(node, shape_splice(node_arena(node), source->shape, 0, source->tensor != NULL,
-                                       NULL, 0));
+        cntk_result(node, shape_splice(node_arena(node), source->shape, 0,
+                                       source->tensor != nullptr, nullptr, 0));
     }
 }
 
@@ -141,7 +141,7 @@ void cntk_scatter_packed(NodeDraft *node) {
 }
 
 void cntk_to_dynamic_axis(NodeDraft *node) {
-    cntk_result(node, shape_splice(node_arena(node), input_shape(node, 0), 0, 1, NULL, 0));
+    cntk_result(node, shape_splice(node_arena(node), input_shape(node, 0), 0, 1, nullptr, 0));
 }
 
 void cntk_from_dynamic_axis(NodeDraft *node) {

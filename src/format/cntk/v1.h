@@ -30,7 +30,7 @@ typedef struct {
     const DType *dtype;
     Shape shape; // [columns, rows], which is row-major
     Blob blob;
-    const char *absent; // why the values are not to be had, or NULL
+    const char *absent; // why the values are not to be had, or null
 } V1Matrix;
 
 V1Matrix v1_matrix(V1Stream *in);
@@ -40,7 +40,7 @@ TensorDraft *v1_tensor(V1Stream *in, Str name, const V1Matrix *matrix, Shape sha
 #define V1_WORD_SIZE 64
 // The short ASCII name at an offset, or an empty one if something else is there.
 Str v1_word_at(const V1Stream *in, size_t offset, char room[V1_WORD_SIZE]);
-// The type that a precision such as "float" or "half,float" gives a result; NULL if it is none.
+// The type that a precision such as "float" or "half,float" gives a result; null if it is none.
 const DType *v1_precision(Str word);
 // Whether a node, or the end of the nodes, seems to start this many bytes ahead.
 bool v1_record_ahead(const V1Stream *in, size_t distance);
@@ -61,4 +61,4 @@ void v1_read_payload(V1Payload *payload, Str type);
 
 // ---- The trainer's state (v1_checkpoint.c), from past its version ----
 
-NODISCARD bool v1_read_checkpoint(V1Stream *in, Error *error);
+[[nodiscard]] bool v1_read_checkpoint(V1Stream *in, Error *error);

@@ -4,7 +4,7 @@
 
 static void read_gradients(V1Stream *in, GraphDraft *tree) {
     v1_expect(in, "BGradient");
-    NodeDraft *group = tree_node(tree, NULL, STR("smoothedGradients"), STR("list"));
+    NodeDraft *group = tree_node(tree, nullptr, STR("smoothedGradients"), STR("list"));
     while (!in->cursor.failed && !v1_accept(in, "EGradient")) {
         V1Matrix matrix = v1_matrix(in);
         Str name =
@@ -17,7 +17,7 @@ static void read_gradients(V1Stream *in, GraphDraft *tree) {
 
 static void read_counts(V1Stream *in, NodeDraft *trainer) {
     Arena *arena = in->builder->arena;
-    AttrVec counts = {0};
+    AttrVec counts = {};
     while (!in->cursor.failed && !v1_accept(in, "ECount")) {
         vec_push(in->builder->scratch, &counts, attr_float(cursor_f64(&in->cursor)));
         in->cursor.failed |= counts.count > in->builder->tensors.count;
@@ -30,7 +30,7 @@ static void read_counts(V1Stream *in, NodeDraft *trainer) {
 
 static void read_best_epochs(V1Stream *in, NodeDraft *trainer) {
     Arena *arena = in->builder->arena;
-    AttrVec criteria = {0};
+    AttrVec criteria = {};
     for (uint32_t left = cursor_u32(&in->cursor); left > 0 && !in->cursor.failed; left--) {
         Attr best[2];
         best[0] = attr_named("value", attr_float(cursor_f64(&in->cursor)));
@@ -47,7 +47,7 @@ static void read_best_epochs(V1Stream *in, NodeDraft *trainer) {
 bool v1_read_checkpoint(V1Stream *in, Error *error) {
     Builder *builder = in->builder;
     GraphDraft *tree = builder_tree(builder, STR(""));
-    NodeDraft *trainer = tree_node(tree, NULL, STR("trainer"), STR("group"));
+    NodeDraft *trainer = tree_node(tree, nullptr, STR("trainer"), STR("group"));
     v1_expect(in, "BCKP");
     v1_expect(in, "BLearnRate");
     node_attribute(trainer, STR("samplesSeen"), attr_uint(builder->arena, cursor_u64(&in->cursor)));

@@ -10,8 +10,8 @@
 
 // In the file everything is a node, and a node is its one value.
 typedef struct {
-    ValueDraft *value;  // NULL for the declaration of an axis
-    NodeDraft *node;    // NULL for an input or a parameter
+    ValueDraft *value;  // null for the declaration of an axis
+    NodeDraft *node;    // null for an input or a parameter
     ValueDraft *stored; // what a node has computed beforehand
     bool is_input, is_used, is_listed;
 } Record;
@@ -82,7 +82,7 @@ static void add_node(Network *network, Record *record, Str name, Str type, const
         Shape shape =
             op && op->rule == cntk_scalar ? SHAPE(node_arena(record->node), 1) : payload->shape;
         record->value = graph_value(network->graph, name, payload->dtype, shape);
-        node_output(record->node, NULL, record->value);
+        node_output(record->node, nullptr, record->value);
     }
     if (payload->has_matrix) {
         record->stored = add_stored(network, name, payload, attributes);
@@ -117,7 +117,7 @@ static Record *add_record(Network *network, Str name, Str type, V1Payload *paylo
 
 static void read_record(Network *network) {
     V1Stream *in = network->in;
-    const DType *dtype = in->version >= 7 ? v1_precision(v1_string(in)) : NULL;
+    const DType *dtype = in->version >= 7 ? v1_precision(v1_string(in)) : nullptr;
     Str type = str(builder_intern(in->builder, v1_string(in)));
     Str text = v1_string(in);
     Str name = {arena_copy(in->builder->scratch, text.data, text.size, 1), text.size};
@@ -144,7 +144,7 @@ static void read_record(Network *network) {
                      start);
     }
     if (misread && record->node) {
-        record->node->op = NULL;
+        record->node->op = nullptr;
         record->node->macs = NNL_UNKNOWN;
     }
 }
@@ -160,7 +160,7 @@ static Record *read_reference(Network *network, const char *user) {
         builder_warn(in->builder, NNL_DANGLING,
                      "'%.200s' refers to '%.*s', which is not in the file", user, STR_ARG(name));
     }
-    return in->cursor.failed ? NULL : record;
+    return in->cursor.failed ? nullptr : record;
 }
 
 static void read_relations(Network *network) {
@@ -168,11 +168,11 @@ static void read_relations(Network *network) {
     v1_expect(in, "BRelation");
     while (!in->cursor.failed && !v1_accept(in, "ERelation")) {
         const Record *user = read_reference(network, "BRelation");
-        NodeDraft *node = user ? user->node : NULL;
+        NodeDraft *node = user ? user->node : nullptr;
         for (uint64_t left = v1_count(in, 2); left > 0 && !in->cursor.failed; left--) {
             Record *input = read_reference(network, node ? node->name : "BRelation");
             if (node) {
-                node_input(node, NULL, input ? input->value : NULL);
+                node_input(node, nullptr, input ? input->value : nullptr);
             }
             if (input) {
                 input->is_used = true;
@@ -202,13 +202,13 @@ static void read_groups(Network *network) {
                   {"PairNodes"}};
     V1Stream *in = network->in;
     Arena *arena = in->builder->arena;
-    AttrVec lists = {0};
+    AttrVec lists = {};
     v1_expect(in, "BRootNodes");
     for (size_t g = 0; g < COUNT_OF(groups); g++) {
         if (!v1_accept(in, text_format(in->builder->scratch, "B%s", groups[g].name))) {
             continue;
         }
-        AttrVec names = {0};
+        AttrVec names = {};
         for (uint64_t left = v1_count(in, 2); left > 0 && !in->cursor.failed; left--) {
             Record *record = read_reference(network, groups[g].name);
             if (record && record->value) {

@@ -20,14 +20,14 @@ typedef enum {
     AXIS
 } FieldKind;
 
-// A list of fields ends with a NULL name.
+// A list of fields ends with a null name.
 typedef struct {
     const char *name;
     FieldKind kind;
     unsigned since; // the model version that added it
 } Field;
 
-#define FIELDS(...) ((const Field[]){__VA_ARGS__, {0}})
+#define FIELDS(...) ((const Field[]){__VA_ARGS__, {}})
 
 static Arena *arena_of(const V1Payload *payload) {
     return payload->in->builder->arena;
@@ -165,7 +165,7 @@ static const Field window_fields[] = {
     {"kernelShape", DIMS, 5}, {"mapCount", DIMS, 5}, {"strides", DIMS, 5}, {"sharing", FLAGS, 5},
     {"autoPadding", FLAGS, 5}, {"lowerPad", DIMS, 5}, {"upperPad", DIMS, 5}, {"poolKind", I32, 5},
     {"imageLayout", I32, 5}, {"maxTempMemSizeInSamples", U64, 5}, {"transpose", BOOL, 9},
-    {"outputShape", DIMS, 20}, {"ceilOutDim", BOOL, 21}, {"includePad", BOOL, 23}, {0}};
+    {"outputShape", DIMS, 20}, {"ceilOutDim", BOOL, 21}, {"includePad", BOOL, 23}, {}};
 // clang-format on
 
 // The rest of a width that has been read, and of its height.
@@ -356,10 +356,7 @@ static void read_lattice(V1Payload *payload) {
 
 // ---- The table ----
 
-#define TIMES_FIELDS                                                                               \
-    {"outputRank", U64, 3}, {                                                                      \
-        "inferInputRankToMap", I32, 12                                                             \
-    }
+#define TIMES_FIELDS {"outputRank", U64, 3}, {"inferInputRankToMap", I32, 12}
 
 // clang-format off
 static const struct {
@@ -372,43 +369,43 @@ static const struct {
     {"SparseInputValue", read_input},
     {"Mean", read_precomputed},
     {"InvStdDev", read_precomputed},
-    {"Times", NULL, FIELDS(TIMES_FIELDS)},
-    {"TransposeTimes", NULL, FIELDS(TIMES_FIELDS)},
-    {"QuantizedTimes", NULL, FIELDS(TIMES_FIELDS, {"bitShiftA", U64}, {"bitShiftB", U64})},
+    {"Times", nullptr, FIELDS(TIMES_FIELDS)},
+    {"TransposeTimes", nullptr, FIELDS(TIMES_FIELDS)},
+    {"QuantizedTimes", nullptr, FIELDS(TIMES_FIELDS, {"bitShiftA", U64}, {"bitShiftB", U64})},
     {"Convolution", read_convolution},
     {"ConvolutionSequenceShape", read_convolution},
-    {"Pooling", NULL, window_fields},
-    {"Unpooling", NULL, window_fields},
+    {"Pooling", nullptr, window_fields},
+    {"Unpooling", nullptr, window_fields},
     {"MaxPooling", read_old_pooling},
     {"AveragePooling", read_old_pooling},
-    {"ROIPooling", NULL, FIELDS({"roiOutputShape", DIMS}, {"poolKind", I32, 26}, {"spatialScale", F64, 26})},
+    {"ROIPooling", nullptr, FIELDS({"roiOutputShape", DIMS}, {"poolKind", I32, 26}, {"spatialScale", F64, 26})},
     {"BatchNormalization", read_normalization},
     {"Dropout", read_generator},
     {"RandomSample", read_random_sample},
     {"RandomSampleInclusionFrequency", read_random_sample},
     {"PastValue", read_delay},
     {"FutureValue", read_delay},
-    {"Shift", NULL, FIELDS({"fromOffset", I32}, {"boundaryMode", I32}, {"shiftDim", I32})},
+    {"Shift", nullptr, FIELDS({"fromOffset", I32}, {"boundaryMode", I32}, {"shiftDim", I32})},
     {"OptimizedRNNStack", read_rnn_stack},
     {"TransposeAxes", read_transpose},
     {"Reshape", read_reshape},
-    {"LegacyReshape", NULL, FIELDS({"numRows", U64}, {"imageShape", IMAGE_DIMS})},
+    {"LegacyReshape", nullptr, FIELDS({"numRows", U64}, {"imageShape", IMAGE_DIMS})},
     {"Slice", read_slice},
     {"Splice", read_row_stack},
-    {"RowRepeat", NULL, FIELDS({"numRepeats", U64})},
+    {"RowRepeat", nullptr, FIELDS({"numRepeats", U64})},
     {"ReduceElements", read_reduce},
-    {"Crop", NULL, FIELDS({"xOffset", F64}, {"yOffset", F64})},
-    {"Where", NULL, FIELDS({"dynamicAxis", STRING, 11})},
-    {"ToSequenceOp", NULL, FIELDS({"dynamicAxis", STRING})},
-    {"UnpackSequenceOp", NULL, FIELDS({"sequenceUnpackPaddingValue", ELEMENT}, {"sequenceUnpackSuppressMaskOutput", BOOL})},
-    {"EnvironmentInput", NULL, FIELDS({"property", STRING})},
-    {"EyeLikeOp", NULL, FIELDS({"OutputSparse", BOOL})},
-    {"EditDistanceError", NULL, FIELDS({"SubstitutionPenalty", F32}, {"DeletionPenalty", F32}, {"InsertionPenalty", F32},
+    {"Crop", nullptr, FIELDS({"xOffset", F64}, {"yOffset", F64})},
+    {"Where", nullptr, FIELDS({"dynamicAxis", STRING, 11})},
+    {"ToSequenceOp", nullptr, FIELDS({"dynamicAxis", STRING})},
+    {"UnpackSequenceOp", nullptr, FIELDS({"sequenceUnpackPaddingValue", ELEMENT}, {"sequenceUnpackSuppressMaskOutput", BOOL})},
+    {"EnvironmentInput", nullptr, FIELDS({"property", STRING})},
+    {"EyeLikeOp", nullptr, FIELDS({"OutputSparse", BOOL})},
+    {"EditDistanceError", nullptr, FIELDS({"SubstitutionPenalty", F32}, {"DeletionPenalty", F32}, {"InsertionPenalty", F32},
                                        {"SquashInputs", BOOL}, {"TokensToIgnore", NUMBERS})},
-    {"ForwardBackward", NULL, FIELDS({"DelayConstraint", I32}, {"BlankTokenId", U64})},
+    {"ForwardBackward", nullptr, FIELDS({"DelayConstraint", I32}, {"BlankTokenId", U64})},
     {"NCEBasedCrossEntropyWithSoftmax", read_noise_contrastive},
     {"LatticeSequenceWithSoftmax", read_lattice},
-    {"Trace", NULL, FIELDS({"message", STRING}, {"logFirst", U64}, {"logFrequency", U64}, {"logGradientToo", BOOL},
+    {"Trace", nullptr, FIELDS({"message", STRING}, {"logFirst", U64}, {"logFrequency", U64}, {"logGradientToo", BOOL},
                            {"isCategoryLabel", BOOL}, {"labelMappingFile", STRING}, {"isSparse", BOOL}, {"transpose", BOOL},
                            {"prologue", BYTE_STRING}, {"epilogue", BYTE_STRING}, {"sequenceSeparator", BYTE_STRING},
                            {"sequencePrologue", BYTE_STRING}, {"sequenceEpilogue", BYTE_STRING}, {"elementSeparator", BYTE_STRING},

@@ -53,7 +53,7 @@ const DType *v1_precision(Str word) {
     return str_is(first, "float")    ? DTYPE(FLOAT32)
            : str_is(first, "double") ? DTYPE(FLOAT64)
            : str_is(first, "half")   ? DTYPE(FLOAT16)
-                                     : NULL;
+                                     : nullptr;
 }
 
 bool v1_record_ahead(const V1Stream *in, size_t distance) {
@@ -119,7 +119,7 @@ static void keep_low_halves(const void *context, const uint8_t *from, uint8_t *t
 
 static Blob elements_of(Arena *arena, Str bytes, const DType *dtype) {
     return dtype == DTYPE(FLOAT16)
-               ? blob_convert(arena, blob_of(bytes), 4, 2, keep_low_halves, NULL)
+               ? blob_convert(arena, blob_of(bytes), 4, 2, keep_low_halves, nullptr)
                : blob_of(bytes);
 }
 
@@ -131,7 +131,7 @@ static void read_dense(V1Stream *in, V1Matrix *matrix) {
     matrix->shape = SHAPE(in->builder->arena, columns, rows);
     Str bytes = cursor_take_items(&in->cursor, (uint64_t)shape_count(matrix->shape),
                                   stored_width(matrix->dtype));
-    matrix->absent = in->cursor.failed ? "its values run past the end of the file" : NULL;
+    matrix->absent = in->cursor.failed ? "its values run past the end of the file" : nullptr;
     matrix->blob = elements_of(in->builder->arena, bytes, matrix->dtype);
 }
 
@@ -176,7 +176,7 @@ static void read_sparse(V1Stream *in, V1Matrix *matrix, int32_t format) {
     matrix->shape = shape;
     SparseEntry *entries = NEW_ARRAY(arena, SparseEntry, count);
     if (list_entries(entries, indices, offsets, shape, by_row)) {
-        matrix->absent = NULL;
+        matrix->absent = nullptr;
         matrix->blob = blob_from_sparse(arena, elements_of(arena, values, matrix->dtype),
                                         matrix->dtype->block_bytes, entries, count,
                                         (uint64_t)shape_count(shape));

@@ -13,7 +13,7 @@ typedef struct {
 // ---- v2_dictionary.c ----
 
 bool v2_is_array(const Dictionary *dictionary, const Attr *value);
-// A tensor with the array's values; NULL if `value` is no array.
+// A tensor with the array's values; null if `value` is no array.
 TensorDraft *v2_tensor(const Dictionary *dictionary, const Attr *value, Str name);
 
 // ---- v2_variables.c ----

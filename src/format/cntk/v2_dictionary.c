@@ -58,7 +58,7 @@ static size_t stored_width(const DType *dtype) {
 }
 
 static Str read_elements(Arena *arena, const PbField *holder) {
-    PbArray array = {0};
+    PbArray array = {};
     PbMessage message = pb_message(holder);
     for (PbField field; pb_next(&message, &field);) {
         if (field.number != 1) {
@@ -108,7 +108,7 @@ static Attr take_items(Parser *parser, size_t first, nnl_kind kind) {
     size_t count = parser->stack.count - first;
     parser->stack.count = first;
     return (kind == NNL_MAP ? attr_map : attr_list)(
-        parser->builder->arena, count ? parser->stack.items + first : NULL, count);
+        parser->builder->arena, count ? parser->stack.items + first : nullptr, count);
 }
 
 static Attr read_shape(Parser *parser, PbMessage message) {
@@ -138,7 +138,7 @@ static Attr read_array(Parser *parser, const PbField *whole) {
     Array *array = NEW(builder->scratch, Array);
     array->dtype = DTYPE(UNKNOWN);
     Attr shape = attr_null();
-    PbField holder = {0};
+    PbField holder = {};
     PbMessage message = pb_message(whole);
     for (PbField field; pb_next(&message, &field);) {
         if (field.number == ARRAY_TYPE) {
@@ -165,11 +165,11 @@ static Attr read_array(Parser *parser, const PbField *whole) {
 
 static const Array *array_of(const Dictionary *dictionary, const Attr *value) {
     bool may_be = attr_is(value, NNL_MAP) && value->count > 0;
-    return may_be ? map_get_int(&dictionary->arrays, (uintptr_t)value->items) : NULL;
+    return may_be ? map_get_int(&dictionary->arrays, (uintptr_t)value->items) : nullptr;
 }
 
 bool v2_is_array(const Dictionary *dictionary, const Attr *value) {
-    return array_of(dictionary, value) != NULL;
+    return array_of(dictionary, value) != nullptr;
 }
 
 // These floats were made from halves, so nothing needs rounding.
@@ -192,7 +192,7 @@ static void narrow_to_half(const void *context, const uint8_t *from, uint8_t *to
 TensorDraft *v2_tensor(const Dictionary *dictionary, const Attr *value, Str name) {
     const Array *array = array_of(dictionary, value);
     if (!array) {
-        return NULL;
+        return nullptr;
     }
     Builder *builder = dictionary->builder;
     TensorDraft *tensor = builder_tensor(builder, name, array->dtype, array->shape);
@@ -201,7 +201,7 @@ TensorDraft *v2_tensor(const Dictionary *dictionary, const Attr *value, Str name
         tensor_warn(tensor, NNL_MISSING_DATA,
                     "it is sparse, and the format has no place for its indices");
     } else if (array->dtype == DTYPE(FLOAT16)) {
-        tensor_set_data(tensor, blob_convert(builder->arena, blob, 4, 2, narrow_to_half, NULL));
+        tensor_set_data(tensor, blob_convert(builder->arena, blob, 4, 2, narrow_to_half, nullptr));
     } else {
         tensor_set_data(tensor, blob);
     }

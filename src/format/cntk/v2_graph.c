@@ -57,7 +57,7 @@ static Function *producer_of(const Reader *reader, Str uid, uint64_t *index) {
     Str digits = str_after_last(uid, '_');
     Str head = str_slice(uid, 0, uid.size - digits.size);
     if (!str_ends(head, STR(OUTPUT_INFIX)) || !str_to_uint(digits, index)) {
-        return NULL;
+        return nullptr;
     }
     return map_get(&reader->functions, str_slice(head, 0, head.size - STR(OUTPUT_INFIX).size));
 }
@@ -77,13 +77,13 @@ static void add_output(Scope *scope, NodeDraft *node, const Function *function) 
     const Variable *known = map_get(&scope->reader->variables, str(uid));
     bool is_named = index == 0 && *function->name;
     ValueDraft *value =
-        graph_value(scope->graph, str(is_named ? node->name : uid), known ? known->dtype : NULL,
+        graph_value(scope->graph, str(is_named ? node->name : uid), known ? known->dtype : nullptr,
                     known ? known->shape : SHAPE_UNKNOWN);
     if (is_named) {
         Attr item = attr_named("uid", attr_text(uid));
         value->attributes = attr_map(builder->arena, &item, 1);
     }
-    node_output(node, NULL, value);
+    node_output(node, nullptr, value);
 }
 
 static ValueDraft *add_variable(Scope *scope, const Variable *variable) {
@@ -101,12 +101,12 @@ static ValueDraft *add_variable(Scope *scope, const Variable *variable) {
     return value;
 }
 
-// NULL if there is no such value.
+// Null if there is no such value.
 static ValueDraft *value_of(Scope *scope, Str uid) {
     enum { MAX_UNDECLARED_OUTPUTS = 256 };
     uint64_t index;
     const Function *function = producer_of(scope->reader, uid, &index);
-    NodeDraft *node = function ? map_get(&scope->nodes, str(function->uid)) : NULL;
+    NodeDraft *node = function ? map_get(&scope->nodes, str(function->uid)) : nullptr;
     if (node && function->code == OP_COMBINE) {
         return input_value(node, index);
     }
@@ -118,7 +118,7 @@ static ValueDraft *value_of(Scope *scope, Str uid) {
         return output_value(node, index);
     }
     ValueDraft *value = map_get(&scope->values, uid);
-    const Variable *variable = value ? NULL : map_get(&scope->reader->variables, uid);
+    const Variable *variable = value ? nullptr : map_get(&scope->reader->variables, uid);
     return variable ? add_variable(scope, variable) : value;
 }
 
@@ -126,7 +126,7 @@ static ValueDraft *value_of(Scope *scope, Str uid) {
 
 static Attr *own_attribute(NodeDraft *node, const char *name) {
     if (!node_attr(node, name)) {
-        return NULL;
+        return nullptr;
     }
     AttrVec *attributes = node_own_attributes(node);
     return attributes->items + (node_attr(node, name) - attributes->items);
@@ -147,8 +147,8 @@ static void make_row_major(NodeDraft *node, int64_t code) {
             *list = cntk_reversed(node_arena(node), list);
         }
     }
-    Attr *begin = code == OP_RESHAPE ? own_attribute(node, "beginAxis") : NULL;
-    Attr *end = code == OP_RESHAPE ? own_attribute(node, "endAxis") : NULL;
+    Attr *begin = code == OP_RESHAPE ? own_attribute(node, "beginAxis") : nullptr;
+    Attr *end = code == OP_RESHAPE ? own_attribute(node, "endAxis") : nullptr;
     if (begin && end) {
         Attr first = as_bound(end);
         *end = attr_named("endAxis", as_bound(begin));
@@ -180,8 +180,8 @@ static NodeDraft *add_primitive(Scope *scope, const Function *function, Str name
 static NodeDraft *add_user_function(Scope *scope, const Function *function, Str name) {
     const Attr *state = attr_get(function->entry, "user_defined_state");
     const char *type = attr_as_string(attr_get(state, "op"), "UserDefinedFunction");
-    NodeDraft *node =
-        graph_node(scope->graph, name, str(attr_as_string(attr_get(state, "op_name"), type)), NULL);
+    NodeDraft *node = graph_node(scope->graph, name,
+                                 str(attr_as_string(attr_get(state, "op_name"), type)), nullptr);
     if (attr_is(state, NNL_MAP)) {
         node->attributes = *state;
         bool is_native = attr_as_bool(attr_get(function->entry, "native"), false);
@@ -199,8 +199,8 @@ static void add_root(Scope *scope, Function *root);
 
 // The activation that ends a layer is shown on the layer.
 static void show_activation(NodeDraft *node, const GraphDraft *body) {
-    const ValueDraft *result = body->outputs.count == 1 ? body->outputs.items[0] : NULL;
-    const NodeDraft *last = result ? result->producer : NULL;
+    const ValueDraft *result = body->outputs.count == 1 ? body->outputs.items[0] : nullptr;
+    const NodeDraft *last = result ? result->producer : nullptr;
     if (last && last->category == NNL_ACTIVATION &&
         (node->category == NNL_DENSE || node->category == NNL_CONVOLUTION)) {
         node_part(node, last->type, NNL_ACTIVATION);
@@ -232,8 +232,8 @@ static NodeDraft *add_block(Scope *scope, Function *function, Str name) {
     const Attr *entry = function->entry;
     Str type = str(attr_as_string(attr_get(entry, "block_function_op_name"), "Block"));
     Str root_uid = text_of(attr_get(attr_get(entry, "block_function_composite"), "root"));
-    Function *root = function->is_open ? NULL : map_get(&scope->reader->functions, root_uid);
-    NodeDraft *node = graph_node(scope->graph, name, type, root ? cntk_block(type) : NULL);
+    Function *root = function->is_open ? nullptr : map_get(&scope->reader->functions, root_uid);
+    NodeDraft *node = graph_node(scope->graph, name, type, root ? cntk_block(type) : nullptr);
     const Attr *attributes = attr_get(entry, "attributes");
     if (attr_is(attributes, NNL_MAP)) {
         node->attributes = *attributes;
@@ -271,7 +271,7 @@ static void add_input(Scope *scope, NodeDraft *node, const char *name, const Att
 static void connect_block(Scope *scope, NodeDraft *node, const Function *function) {
     const Attr *arguments =
         attr_get(function->entry, "block_function_composite_arguments_map_values");
-    Map is_argument = {0};
+    Map is_argument = {};
     attr_each(uid, arguments) {
         map_put(scope->reader->builder->scratch, &is_argument, text_of(uid), uid);
     }
@@ -282,7 +282,7 @@ static void connect_block(Scope *scope, NodeDraft *node, const Function *functio
         }
     }
     for (size_t i = 0; i < node->bodies.items[0]->inputs.count; i++) {
-        add_input(scope, node, NULL, attr_at(arguments, i));
+        add_input(scope, node, nullptr, attr_at(arguments, i));
     }
 }
 
@@ -292,7 +292,7 @@ static void connect(Scope *scope, NodeDraft *node, const Function *function) {
         return;
     }
     attr_each(uid, function->inputs) {
-        add_input(scope, node, NULL, uid);
+        add_input(scope, node, nullptr, uid);
     }
 }
 
@@ -305,16 +305,16 @@ static void add_reached(Scope *scope, Function *start) {
         uint32_t next_input;
     } Visit;
     Arena *scratch = scope->reader->builder->scratch;
-    VEC(Visit) stack = {0};
-    VEC(Function *) added = {0};
-    Map seen = {0};
+    VEC(Visit) stack = {};
+    VEC(Function *) added = {};
+    Map seen = {};
     vec_push(scratch, &stack, (Visit){start});
     map_put(scratch, &seen, str(start->uid), start);
     while (stack.count > 0) {
         Visit *top = &stack.items[stack.count - 1];
         const Attr *input = attr_at(top->function->inputs, top->next_input++);
         uint64_t index;
-        Function *next = input ? producer_of(scope->reader, text_of(input), &index) : NULL;
+        Function *next = input ? producer_of(scope->reader, text_of(input), &index) : nullptr;
         if (!input) {
             map_put(scratch, &scope->nodes, str(top->function->uid),
                     add_node(scope, top->function));
@@ -345,7 +345,7 @@ static Function *index_functions(Reader *reader, const Attr *entries) {
     Function *functions = NEW_ARRAY(builder->scratch, Function, attr_count(entries));
     for (uint32_t i = 0; i < attr_count(entries); i++) {
         const Attr *entry = &entries->items[i];
-        const char *uid = attr_as_string(attr_get(entry, "uid"), NULL);
+        const char *uid = attr_as_string(attr_get(entry, "uid"), nullptr);
         if (!uid || map_get(&reader->functions, str(uid))) {
             builder_warn(builder, NNL_MISMATCH, "function %" PRIu32 " has no uid of its own", i);
             uid = text_format(builder->arena, "function %" PRIu32, i);

@@ -10,7 +10,7 @@ typedef struct {
 
 // Plain data is shown whole; anything with a dictionary or an array inside gets a node.
 static bool has_parts(const Attr *value) {
-    attr_each(item, value->kind == NNL_LIST ? value : NULL) {
+    attr_each(item, value->kind == NNL_LIST ? value : nullptr) {
         if (has_parts(item)) {
             return true;
         }
@@ -40,7 +40,7 @@ static void add_item(const State *state, NodeDraft *parent, Str label, const Att
     } else if (parent) {
         node_attribute(parent, label, *value);
     } else {
-        tree_value_leaf(state->tree, NULL, label, STR("value"), *value);
+        tree_value_leaf(state->tree, nullptr, label, STR("value"), *value);
     }
 }
 
@@ -52,5 +52,5 @@ void v2_read_state(const Dictionary *dictionary) {
     builder_warn(builder, NNL_NOTE, "%s", is_trainer ? CNTK_NO_GRAPH : "the file holds no graph");
     State state = {dictionary, builder_tree(builder, STR("")),
                    is_trainer ? NNL_OPTIMIZER : NNL_TRAINABLE};
-    add_items(&state, NULL, &dictionary->top);
+    add_items(&state, nullptr, &dictionary->top);
 }

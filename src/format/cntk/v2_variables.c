@@ -47,7 +47,7 @@ static Attr attributes_of(Arena *arena, const Attr *entry, const char *uid) {
 Map v2_read_variables(const Dictionary *dictionary) {
     Builder *builder = dictionary->builder;
     const Attr *entries = attr_get(&dictionary->top, "inputs");
-    Map variables = {0}, seen = {0}, repeated = {0};
+    Map variables = {}, seen = {}, repeated = {};
     attr_each(entry, entries) {
         if (is_stored(entry)) {
             Str name = str(name_of(entry));
@@ -55,7 +55,7 @@ Map v2_read_variables(const Dictionary *dictionary) {
         }
     }
     attr_each(entry, entries) {
-        const char *uid = attr_as_string(attr_get(entry, "uid"), NULL);
+        const char *uid = attr_as_string(attr_get(entry, "uid"), nullptr);
         if (!uid) {
             builder_warn(builder, NNL_MISSING_DATA, "variable %td has no uid",
                          entry - entries->items);

@@ -67,10 +67,10 @@ static void add_file(Reader *reader, const File *file, const GgufHeader *header,
                      "arrays in the metadata pass the limit of %d items, and are shortened",
                      LIMIT_GGUF_ITEMS);
     }
-    attr_each(entry, has_metadata ? &header->metadata : NULL) {
+    attr_each(entry, has_metadata ? &header->metadata : nullptr) {
         builder_metadata(builder, entry->name, *entry);
     }
-    ExtentVec extents = {0};
+    ExtentVec extents = {};
     for (size_t i = 0; i < header->tensors.count; i++) {
         const GgufTensor *stored = &header->tensors.items[i];
         TensorDraft *tensor =

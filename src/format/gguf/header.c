@@ -30,6 +30,7 @@ static uint64_t take_number(Parser *parser, size_t width) {
     Str bytes = cursor_take(&parser->cursor, width);
     uint64_t value = 0;
     memcpy(&value, bytes.data, bytes.size);
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): no number has a width of 0
     return parser->header->is_big_endian ? __builtin_bswap64(value) >> (64 - 8 * width) : value;
 }
 
@@ -68,7 +69,7 @@ static void take_array(Parser *parser, unsigned depth, Attr *value) {
     parser->items_left -= kept < parser->items_left ? kept : parser->items_left;
     Attr *items = NEW_ARRAY(parser->arena, Attr, kept);
     for (size_t i = 0; i < (width ? kept : count) && !parser->cursor.failed; i++) {
-        take_value(parser, type, depth + 1, i < kept ? &items[i] : NULL);
+        take_value(parser, type, depth + 1, i < kept ? &items[i] : nullptr);
     }
     cursor_take_items(&parser->cursor, count - kept, width);
     if (!value) {
@@ -83,7 +84,7 @@ static void take_array(Parser *parser, unsigned depth, Attr *value) {
     }
 }
 
-// With a NULL `value`, a string or array is skipped.
+// With a null `value`, a string or array is skipped.
 static void take_value(Parser *parser, uint64_t type, unsigned depth, Attr *value) {
     const DType *dtype = scalar_type(type);
     if (type == VALUE_ARRAY) {
@@ -101,7 +102,7 @@ static void take_value(Parser *parser, uint64_t type, unsigned depth, Attr *valu
 }
 
 static void take_metadata(Parser *parser, uint64_t count) {
-    AttrVec entries = {0};
+    AttrVec entries = {};
     for (uint64_t i = 0; i < count && !parser->cursor.failed; i++) {
         Str key = take_string(parser);
         Attr value = attr_null();

@@ -23,4 +23,4 @@ typedef struct {
 bool gguf_sniff(Str bytes);
 
 // Fails only if nothing of it can be read.
-NODISCARD bool gguf_parse(Arena *arena, Str bytes, GgufHeader *header, Error *error);
+[[nodiscard]] bool gguf_parse(Arena *arena, Str bytes, GgufHeader *header, Error *error);

@@ -14,7 +14,7 @@ typedef struct {
 
 static const Hdf5Node *first_dataset(const Hdf5Node *node) {
     while (node && node->is_group) {
-        node = node->child_count > 0 ? node->children : NULL;
+        node = node->child_count > 0 ? node->children : nullptr;
     }
     return node;
 }
@@ -43,7 +43,7 @@ static void add_dataset(Reader *reader, NodeDraft *group, const Hdf5Node *node) 
     if (group) {
         tree_tensor(group, str(node->name), tensor);
     } else {
-        group = tree_tensor_leaf(reader->tree, NULL, str(node->name), STR("dataset"), tensor);
+        group = tree_tensor_leaf(reader->tree, nullptr, str(node->name), STR("dataset"), tensor);
     }
     group->inputs.items[group->inputs.count - 1].value->attributes = node->attributes;
 }
@@ -92,13 +92,14 @@ static void read_tree(Builder *builder, const Hdf5Node *root) {
         first && attr_get(&first->attributes, "need_grad") && attr_get(&first->attributes, "index");
     if (root->child_count == 2 && hdf5_child(root, STR("data"))) {
         reader.gradients = hdf5_child(root, STR("diff"));
-        reader.gradients = reader.gradients && reader.gradients->is_group ? reader.gradients : NULL;
+        reader.gradients =
+            reader.gradients && reader.gradients->is_group ? reader.gradients : nullptr;
     }
     hdf5_warn_faults(builder, root);
     attr_each(attribute, &root->attributes) {
         builder_metadata(builder, attribute->name, *attribute);
     }
-    add_children(&reader, NULL, root);
+    add_children(&reader, nullptr, root);
 }
 
 static Score probe(File *file) {

@@ -61,7 +61,8 @@ static void check_classes(Reader *reader, const Hdf5Node *node) {
 
 // An object that was met again is a reference to its first copy.
 static const Hdf5Node *resolved(const Reader *reader, const Hdf5Node *node) {
-    const Hdf5Node *target = node->reference ? hdf5_find(reader->root, str(node->reference)) : NULL;
+    const Hdf5Node *target =
+        node->reference ? hdf5_find(reader->root, str(node->reference)) : nullptr;
     node = target ? target : node;
     return node->same_as ? node->same_as : node;
 }
@@ -191,7 +192,7 @@ static NodeDraft *add_dataset(Reader *reader, NodeDraft *parent, Str label, cons
 static const Hdf5Node *top_object(const Reader *reader, const Hdf5Node *node) {
     bool is_top =
         node->is_group && (hickle_is_top(node) || (reader->is_version_1 && !node->parent));
-    const Hdf5Node *value = is_top ? wrapped_value(node) : NULL;
+    const Hdf5Node *value = is_top ? wrapped_value(node) : nullptr;
     for (uint32_t i = 0; value && i < node->child_count; i++) {
         if (&node->children[i] != value && !is_bookkeeping(reader, &node->children[i])) {
             return node;
@@ -231,7 +232,7 @@ static void add_value(Reader *reader, NodeDraft *parent, Str label, const Hdf5No
 // ---- The format ----
 
 static const Hdf5Node *first_top(const Hdf5Node *group) {
-    const Hdf5Node *top = group->is_group && hickle_is_top(group) ? group : NULL;
+    const Hdf5Node *top = group->is_group && hickle_is_top(group) ? group : nullptr;
     for (uint32_t i = 0; !top && i < group->child_count; i++) {
         top = first_top(&group->children[i]);
     }
@@ -239,7 +240,7 @@ static const Hdf5Node *first_top(const Hdf5Node *group) {
 }
 
 static Score probe(File *file) {
-    const Hdf5Node *root = hdf5_sniff(file->bytes) ? hdf5_of(file, NULL) : NULL;
+    const Hdf5Node *root = hdf5_sniff(file->bytes) ? hdf5_of(file, nullptr) : nullptr;
     return root && (hickle_is_version_1(root) || first_top(root)) ? SCORE_WEIGHTS : SCORE_NONE;
 }
 
@@ -265,9 +266,9 @@ static bool read_model(File *file, Builder *builder, Error *error) {
         NodeDraft *whole = NEW(builder->scratch, NodeDraft);
         whole->name = "the whole file";
         *map_slot_int(builder->scratch, &reader.shown, (uintptr_t)object) = whole;
-        add_members(&reader, NULL, object, kind_of(&reader, object), 0);
+        add_members(&reader, nullptr, object, kind_of(&reader, object), 0);
     } else {
-        add_value(&reader, NULL, STR("data"), object, 0);
+        add_value(&reader, nullptr, STR("data"), object, 0);
     }
     return true;
 }

@@ -6,15 +6,15 @@
 
 // A string, or the first of a list of them.
 static Str text_attribute(const Hdf5Node *node, const char *name) {
-    const Attr *attribute = node ? attr_get(&node->attributes, name) : NULL;
+    const Attr *attribute = node ? attr_get(&node->attributes, name) : nullptr;
     return str(
         attr_as_string(attr_is(attribute, NNL_LIST) ? attr_at(attribute, 0) : attribute, ""));
 }
 
 static const Hdf5Node *referenced(const Hdf5Node *root, const Hdf5Node *node, const char *name) {
-    const Attr *attribute = node ? attr_get(&node->attributes, name) : NULL;
-    const char *path = attr_as_string(attr_get(attribute, "reference"), NULL);
-    return path ? hdf5_find(root, str(path)) : NULL;
+    const Attr *attribute = node ? attr_get(&node->attributes, name) : nullptr;
+    const char *path = attr_as_string(attr_get(attribute, "reference"), nullptr);
+    return path ? hdf5_find(root, str(path)) : nullptr;
 }
 
 static Str only_string(const Hdf5Node *dataset) {
@@ -65,7 +65,7 @@ static Str oldest_kind(const Hdf5Node *root, const Hdf5Node *node) {
 
 // From version 5 on, what hickle wrote without a type is a pickle.
 static bool is_untyped_pickle(const Hdf5Node *node) {
-    const Attr *around = node->parent ? &node->parent->attributes : NULL;
+    const Attr *around = node->parent ? &node->parent->attributes : nullptr;
     bool is_managed = attr_get(around, "type") ||
                       (attr_get(around, "HICKLE_VERSION") && str_is(STR("data"), node->name));
     return is_managed && !node->is_group && !node->absent && node->dtype->block_bytes <= 1 &&
@@ -120,7 +120,7 @@ bool hickle_bytes(Arena *arena, const Hdf5Node *dataset, Str *bytes) {
         return false;
     }
     Error error;
-    void *room = blob->data ? NULL : arena_alloc(arena, blob->size, 1);
+    void *room = blob->data ? nullptr : arena_alloc(arena, blob->size, 1);
     *bytes = (Str){blob_view(blob, 0, blob->size, room, &error), blob->size};
     return bytes->data;
 }
@@ -137,7 +137,7 @@ bool hickle_data(Arena *arena, const Hdf5Node *dataset, Str kind, Attr *value) {
     int64_t count = shape_count(dataset->shape);
     bool is_sequence = str_is_one_of(kind, "list tuple set");
     if (str_is(kind, "None") || dataset->is_null) {
-        *value = is_sequence ? attr_list(arena, NULL, 0) : attr_null();
+        *value = is_sequence ? attr_list(arena, nullptr, 0) : attr_null();
         return true;
     }
     // An integer too long for 64 bits is written as its digits.

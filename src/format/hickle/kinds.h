@@ -16,6 +16,6 @@ Str hickle_kind(const Hdf5Node *root, const Hdf5Node *node);
 Str hickle_key(const Hdf5Node *entry);
 
 // The bytes of a dataset that holds one string or a pickle. False if it holds no such thing.
-NODISCARD bool hickle_bytes(Arena *arena, const Hdf5Node *dataset, Str *bytes);
+[[nodiscard]] bool hickle_bytes(Arena *arena, const Hdf5Node *dataset, Str *bytes);
 // The value of a dataset of this kind, unless that is best shown as a tensor.
-NODISCARD bool hickle_data(Arena *arena, const Hdf5Node *dataset, Str kind, Attr *value);
+[[nodiscard]] bool hickle_data(Arena *arena, const Hdf5Node *dataset, Str kind, Attr *value);

@@ -2,7 +2,7 @@
 #include "format/keras/rules.h"
 
 const Attr *untagged(const Attr *value) {
-    const char *tag = attr_as_string(attr_get(value, "class_name"), NULL);
+    const char *tag = attr_as_string(attr_get(value, "class_name"), nullptr);
     if (!tag || !str_is_one_of(str(tag), "__tuple__ TensorShape __numpy__ __tensor__ __bytes__")) {
         return value;
     }
@@ -14,7 +14,7 @@ const Attr *untagged(const Attr *value) {
 // "L2(l2=0.01)", or "Zeros" if no argument has a value.
 static Attr as_call(Arena *arena, const char *type, const Attr *arguments) {
     Out text = out_to_memory(arena);
-    attr_each(argument, attr_is(arguments, NNL_MAP) ? arguments : NULL) {
+    attr_each(argument, attr_is(arguments, NNL_MAP) ? arguments : nullptr) {
         // TensorFlow 1 wrote the default type into every initializer.
         if (argument->kind != NNL_NULL && !attr_string_is(argument, "float32")) {
             out_text(&text, text.size == 0 ? type : ", ");
@@ -33,7 +33,7 @@ static Attr as_call(Arena *arena, const char *type, const Attr *arguments) {
 }
 
 static Attr shown_items(Arena *arena, const Attr *value) {
-    Attr *items = NULL;
+    Attr *items = nullptr;
     for (uint32_t i = 0; i < value->count; i++) {
         if (attr_count(&value->items[i]) > 0) {
             items = items ? items : arena_copy(arena, value->items, value->count, sizeof(Attr));
@@ -46,13 +46,13 @@ static Attr shown_items(Arena *arena, const Attr *value) {
 
 // An object is its class and then its configuration; a model's layers are shown in its graph.
 static Attr shown_object(Arena *arena, const Attr *type, const Attr *config) {
-    AttrVec items = {0};
+    AttrVec items = {};
     if (type) {
         vec_push(arena, &items, *type);
     }
     bool is_model = attr_get(config, "input_layers") || attr_get(config, "node_config") ||
                     attr_string_is(type, "Sequential");
-    attr_each(item, attr_is(config, NNL_MAP) ? config : NULL) {
+    attr_each(item, attr_is(config, NNL_MAP) ? config : nullptr) {
         if (!is_model || str_is_one_of(str(item->name), "name trainable dtype")) {
             vec_push(arena, &items, attr_named(item->name, attribute_shown(arena, item)));
         }
@@ -105,7 +105,7 @@ static const char *hidden_settings(const Layer *layer) {
 
 Attr attributes_of_layer(const Layer *layer) {
     Arena *arena = layer->reader->builder->arena;
-    const Attr *config = attr_is(layer->config, NNL_MAP) ? layer->config : NULL;
+    const Attr *config = attr_is(layer->config, NNL_MAP) ? layer->config : nullptr;
     Attr *items = NEW_ARRAY(arena, Attr, attr_count(config));
     uint32_t count = 0;
     const char *hidden = hidden_settings(layer);

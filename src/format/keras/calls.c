@@ -118,7 +118,7 @@ static void read_references(CallReader *reader, const Attr *nest) {
     Link link;
     bool is_constant = attr_string_is(attr_at(nest, 0), "_CONSTANT_VALUE") && nest->count >= 3;
     if (is_constant) {
-        read_argument(reader, NULL, attr_at(nest, 2));
+        read_argument(reader, nullptr, attr_at(nest, 2));
     } else if (read_reference(reader->network, nest, &link)) {
         add_argument(reader, (Argument){.link = link});
     } else {
@@ -149,21 +149,21 @@ static void insert_constants(CallReader *reader, const Attr *constants) {
             all[kept++] = all[i].constant ? all[i] : links[next++];
         }
     }
-    call->arguments = (__typeof__(call->arguments)){all, kept, kept};
+    call->arguments = (typeof(call->arguments)){all, kept, kept};
 }
 
 static Call read_call(Builder *builder, Network *network, const Layer *layer, const Attr *node) {
-    Call call = {0};
+    Call call = {};
     CallReader reader = {builder, network, layer, &call};
     if (attr_get(node, "args") && attr_get(node, "kwargs")) {
         attr_each(argument, untagged(attr_get(node, "args"))) {
-            read_argument(&reader, NULL, argument);
+            read_argument(&reader, nullptr, argument);
         }
         reader.keywords = attr_get(node, "kwargs");
     } else {
         read_references(&reader, untagged(node));
     }
-    attr_each(keyword, attr_is(reader.keywords, NNL_MAP) ? reader.keywords : NULL) {
+    attr_each(keyword, attr_is(reader.keywords, NNL_MAP) ? reader.keywords : nullptr) {
         if (strcmp(keyword->name, "name") != 0) {
             read_argument(&reader, keyword->name, keyword);
         }
@@ -267,7 +267,7 @@ static void note_end(Arena *arena, Map *all, Link *link) {
 
 static void number_calls(Arena *parent, Network *network) {
     Arena *arena = arena_new(parent);
-    Map all = {0};
+    Map all = {};
     for (size_t m = 0; m < network->members.count; m++) {
         const Member *member = network->members.items[m];
         for (size_t c = 0; c < member->calls.count; c++) {
@@ -294,7 +294,7 @@ void calls_read(Layer *model, Network *network) {
     Builder *builder = model->reader->builder;
     for (size_t m = 0; m < network->members.count; m++) {
         Member *member = network->members.items[m];
-        attr_each(node, member->layer->is_input ? NULL : member->inbound_nodes) {
+        attr_each(node, member->layer->is_input ? nullptr : member->inbound_nodes) {
             vec_push(builder->scratch, &member->calls,
                      read_call(builder, network, member->layer, node));
         }

@@ -7,8 +7,8 @@ typedef struct {
 } Scan;
 
 static void warn(const Scan *scan, const char *layer_name, const char *what) {
-    Layer *layer = layer_name ? map_get(&scan->reader->by_name, str(layer_name)) : NULL;
-    layer = layer ? layer_host(layer) : NULL;
+    Layer *layer = layer_name ? map_get(&scan->reader->by_name, str(layer_name)) : nullptr;
+    layer = layer ? layer_host(layer) : nullptr;
     if (layer && layer->nodes.count > 0) {
         node_warn(layer->nodes.items[0], NNL_RUNS_CODE, "%s", what);
     } else {
@@ -45,20 +45,20 @@ static bool is_harmless(Str module, Str function) {
 
 static const char *import_of(Scan *scan, const Attr *object, Str type) {
     Arena *scratch = scan->reader->builder->scratch;
-    const char *module = attr_as_string(attr_get(object, "module"), NULL);
+    const char *module = attr_as_string(attr_get(object, "module"), nullptr);
     const Attr *name = attr_get(object, str_is(type, "function") ? "config" : "class_name");
     if (attr_string_is(attr_get(object, "function_type"), "function")) {
         name = attr_get(object, "function");
     }
     if (!module || !attr_is(name, NNL_STRING) || is_harmless(str(module), str(name->string))) {
-        return NULL;
+        return nullptr;
     }
     const char *what = text_format(scratch, "loading it imports '%.200s' and calls its '%.200s'",
                                    module, name->string);
     void **seen = map_slot(scratch, &scan->modules, str(what));
     bool is_new = !*seen;
     *seen = scan;
-    return is_new ? what : NULL;
+    return is_new ? what : nullptr;
 }
 
 static const char *danger_of(Scan *scan, const Attr *object, Str type) {
@@ -101,6 +101,6 @@ static void scan_value(Scan *scan, const Attr *value, const char *layer) {
 
 void warn_of_code(Reader *reader, const Attr *config) {
     if (config) {
-        scan_value(&(Scan){reader}, config, NULL);
+        scan_value(&(Scan){reader}, config, nullptr);
     }
 }

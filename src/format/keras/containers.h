@@ -22,7 +22,7 @@ bool variables_are_in(const Hdf5Node *group);
 void variables_of_hdf5(Builder *builder, Store *store, const Hdf5Node *root);
 bool variables_are_indexed(const Attr *json);
 void variables_of_shards(Builder *builder, Store *store, File *index);
-// The file beside a config.json that holds or lists its weights, or NULL.
+// The file beside a config.json that holds or lists its weights, or null.
 File *variables_beside(File *config);
 void variables_of_file(Builder *builder, Store *store, File *weights);
 
@@ -37,7 +37,7 @@ Score keras_pickle_probe(File *file);
 bool keras_pickle_read(File *file, Builder *builder, Error *error);
 // Warns of each global that is neither plain data nor Keras's own way to rebuild a model.
 void keras_warn_of_globals(Builder *builder, Store *store, const Pickle *pickle);
-// The array that a value is, or that a pickled variable holds; or NULL.
+// The array that a value is, or that a pickled variable holds; or null.
 const PickleValue *keras_pickled_array(Builder *builder, const PickleValue *variable);
 
 // ---- read_metadata.c: the keras_metadata.pb of a SavedModel ----

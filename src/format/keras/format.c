@@ -36,7 +36,7 @@ static const Format *container_of(File *file, Score *score) {
             return &containers[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static Score probe(File *file) {

@@ -57,7 +57,7 @@ static void rule_move_axis(NodeDraft *node) {
     int from = axis_index(function_int(node, "source", 1, 0), input.rank);
     int to = axis_index(function_int(node, "destination", 2, 0), input.rank);
     Dim moved = shape_dim(input, from);
-    Shape rest = shape_splice(node_arena(node), input, from, from + 1, NULL, 0);
+    Shape rest = shape_splice(node_arena(node), input, from, from + 1, nullptr, 0);
     output_set_shape(node, shape_splice(node_arena(node), rest, to, to, &moved, 1));
 }
 
@@ -71,7 +71,7 @@ static void rule_squeeze(NodeDraft *node) {
     int64_t axes[LIMIT_RANK];
     int count = function_ints(node, "axis squeeze_dims", 1, axes);
     output_set_shape(node, shape_squeeze(node_arena(node), input_shape(node, 0),
-                                         count == NOT_GIVEN ? NULL : axes,
+                                         count == NOT_GIVEN ? nullptr : axes,
                                          count == NOT_GIVEN ? 0 : count));
 }
 
@@ -186,7 +186,7 @@ static void rule_get_item(NodeDraft *node) {
 }
 
 static void rule_strided_slice(NodeDraft *node) {
-    StridedSlice slice = {0};
+    StridedSlice slice = {};
     slice.count = function_ints(node, "begin", 1, slice.begin);
     if (slice.count < 0 || function_ints(node, "end", 2, slice.end) != slice.count ||
         function_ints(node, "strides", 3, slice.strides) == -1) {
@@ -251,7 +251,7 @@ static void rule_one_hot(NodeDraft *node) {
     Shape input = input_shape(node, 0);
     int64_t axis = function_int(node, "axis", SIZE_MAX, -1);
     Dim depth = dim_of(function_int(node, "depth num_classes", 1, NNL_UNKNOWN));
-    output_set(node, 0, function_dtype(node, setting(node, "on_value") ? NULL : DTYPE(FLOAT32)),
+    output_set(node, 0, function_dtype(node, setting(node, "on_value") ? nullptr : DTYPE(FLOAT32)),
                shape_insert(node_arena(node), input, axis, depth));
 }
 
@@ -300,7 +300,7 @@ static void rule_tensor_product(NodeDraft *node) {
     if (count >= 0 && count <= a.rank && count <= b.rank) {
         int summed = (int)count;
         Shape shape = shape_splice(node_arena(node), a, a.rank - summed, a.rank,
-                                   summed < b.rank ? b.dims + summed : NULL, b.rank - summed);
+                                   summed < b.rank ? b.dims + summed : nullptr, b.rank - summed);
         output_set_shape(node, shape);
         node->macs = macs_per_element(shape, shape_count((Shape){summed, b.dims}));
     }
@@ -312,7 +312,7 @@ static void rule_resize(NodeDraft *node) {
         sizes[0] = sizes[1] = NNL_UNKNOWN;
     }
     bool may_shrink = setting_flag(node, "preserve_aspect_ratio", false);
-    output_set(node, 0, input_dtype(node, 0) == DTYPE(FLOAT32) ? DTYPE(FLOAT32) : NULL,
+    output_set(node, 0, input_dtype(node, 0) == DTYPE(FLOAT32) ? DTYPE(FLOAT32) : nullptr,
                may_shrink ? SHAPE_UNKNOWN : with_spatial(node, input_shape(node, 0), sizes, 2));
 }
 
@@ -379,9 +379,9 @@ static const Operator functions[] = {
     FUNCTION("moveaxis", SHAPE, "x", rule_move_axis, "Moves an axis to another place."),
     FUNCTION("expanddims", SHAPE, "x,axis", rule_expand_dims, "Adds an axis of size 1."),
     FUNCTION("squeeze", SHAPE, "x,axis", rule_squeeze, "Drops axes of size 1."),
-    FUNCTION("concatenate concat concatv2", SHAPE, NULL, rule_concatenate,
+    FUNCTION("concatenate concat concatv2", SHAPE, nullptr, rule_concatenate,
              "Joins its inputs along an axis."),
-    FUNCTION("stack pack", SHAPE, NULL, rule_stack, "Joins its inputs along a new axis."),
+    FUNCTION("stack pack", SHAPE, nullptr, rule_stack, "Joins its inputs along a new axis."),
     FUNCTION("unstack unpack", SHAPE, "x", rule_unstack, "Takes an axis apart."),
     FUNCTION("split", SHAPE, "x", rule_split, "Cuts into pieces along an axis."),
     FUNCTION("getitem", SHAPE, "x,key", rule_get_item, "Takes what an index or a slice selects."),
@@ -407,7 +407,7 @@ static const Operator functions[] = {
              "Trades channels for blocks of pixels, or the reverse."),
     FUNCTION("matmul batchmatmul batchmatmulv2", DENSE, "x,y", rule_matrix_product,
              "The matrix product."),
-    FUNCTION("einsum", DENSE, NULL, rule_einsum, "Sums products as an equation says."),
+    FUNCTION("einsum", DENSE, nullptr, rule_einsum, "Sums products as an equation says."),
     FUNCTION("dotproductattention", ATTENTION, "query,keys,value", rule_attention,
              "Mixes values by how keys match queries."),
 };

@@ -25,7 +25,7 @@ const DType *function_dtype(const NodeDraft *node, const DType *fallback) {
 
 // Literals take the type of the tensors that they meet, and those agree or the type is not known.
 static const DType *operands_dtype(const NodeDraft *node, size_t first) {
-    const DType *dtype = NULL;
+    const DType *dtype = nullptr;
     bool has_fraction = false;
     for (size_t i = first; i < node->inputs.count; i++) {
         const ValueDraft *value = input_value(node, i);
@@ -35,7 +35,7 @@ static const DType *operands_dtype(const NodeDraft *node, size_t first) {
             dtype = !dtype || dtype == value->dtype ? value->dtype : DTYPE(UNKNOWN);
         }
     }
-    return dtype && has_fraction && dtype_class(dtype) != CLASS_FLOAT ? NULL : dtype;
+    return dtype && has_fraction && dtype_class(dtype) != CLASS_FLOAT ? nullptr : dtype;
 }
 
 static void rule_arithmetic(NodeDraft *node) {
@@ -44,7 +44,7 @@ static void rule_arithmetic(NodeDraft *node) {
 
 // Integers become floating-point numbers of a width that depends on the backend.
 static const DType *real_dtype(const DType *dtype) {
-    return dtype && dtype_class(dtype) == CLASS_FLOAT ? dtype : NULL;
+    return dtype && dtype_class(dtype) == CLASS_FLOAT ? dtype : nullptr;
 }
 
 static void rule_real(NodeDraft *node) {
@@ -58,7 +58,7 @@ static void rule_where(NodeDraft *node) {
 }
 
 static void rule_cast(NodeDraft *node) {
-    output_set(node, 0, function_dtype(node, NULL), input_shape(node, 0));
+    output_set(node, 0, function_dtype(node, nullptr), input_shape(node, 0));
 }
 
 static void rule_like(NodeDraft *node) {
@@ -79,7 +79,7 @@ static Shape reduced(const NodeDraft *node) {
     const Attr *defined = attr_get(attr_get(node_attr(node, "node_def"), "attr"), "keep_dims");
     bool keeps = setting_flag(node, "keepdims", false) || setting_flag(node, "keep_dims", false) ||
                  attr_as_bool(attr_get(defined, "b"), false);
-    return shape_reduce(node_arena(node), input_shape(node, 0), count == NOT_GIVEN ? NULL : axes,
+    return shape_reduce(node_arena(node), input_shape(node, 0), count == NOT_GIVEN ? nullptr : axes,
                         count == NOT_GIVEN ? 0 : count, keeps);
 }
 
@@ -108,7 +108,7 @@ static void rule_position(NodeDraft *node) {
                asked           ? policy_of(asked).compute
                : is_tensorflow ? DTYPE(INT64)
                                : DTYPE(INT32),
-               takes_first ? shape_splice(node_arena(node), input_shape(node, 0), 0, 1, NULL, 0)
+               takes_first ? shape_splice(node_arena(node), input_shape(node, 0), 0, 1, nullptr, 0)
                            : reduced(node));
 }
 

@@ -57,10 +57,10 @@ static NodeDraft *add_node(Instance *instance, const Member *member, const Call 
     NodeDraft *node = graph_node(instance->graph, str(member->name), str(layer->type), layer->op);
     node->context = layer;
     node->attributes = layer->attributes;
-    node->caption = layer->function ? str_after_last(str(layer->function), '.').data : NULL;
+    node->caption = layer->function ? str_after_last(str(layer->function), '.').data : nullptr;
     if (strcmp(layer->type, "Merge") == 0) {
-        node->caption = attr_as_string(setting(node, "mode"), NULL);
-        node->caption = node->caption && strlen(node->caption) <= 6 ? node->caption : NULL;
+        node->caption = attr_as_string(setting(node, "mode"), nullptr);
+        node->caption = node->caption && strlen(node->caption) <= 6 ? node->caption : nullptr;
     }
     for (size_t i = 0; i < call->options.count; i++) {
         const Attr *option = &call->options.items[i];
@@ -77,11 +77,11 @@ static NodeDraft *add_node(Instance *instance, const Member *member, const Call 
     return node;
 }
 
-// `user` is NULL for the model's own inputs and outputs.
+// `user` is null for the model's own inputs and outputs.
 static ValueDraft *follow(Instance *instance, const Link *link, NodeDraft *user) {
     Builder *builder = instance->graph->builder;
     const Member *member = link->member;
-    ValueDraft *value = NULL;
+    ValueDraft *value = nullptr;
     if (member && (uint64_t)link->call < member->calls.count && link->output >= 0) {
         size_t call = member->first_call + (size_t)link->call;
         value = member->layer->is_input
@@ -97,7 +97,7 @@ static ValueDraft *follow(Instance *instance, const Link *link, NodeDraft *user)
             builder_warn(builder, NNL_DANGLING, "model '%.200s' refers to %s '%.200s'",
                          instance->model->name, fault, link->name);
         }
-        value = graph_value(instance->graph, str(link->name), NULL, SHAPE_UNKNOWN);
+        value = graph_value(instance->graph, str(link->name), nullptr, SHAPE_UNKNOWN);
     }
     if (link->recorded && value->shape.rank < 0) {
         value->shape = shape_of_attr(builder->arena, untagged(attr_get(link->recorded, "shape")));
@@ -111,7 +111,7 @@ static ValueDraft *follow(Instance *instance, const Link *link, NodeDraft *user)
 // The shape that a layer was built for is all that is known after code of the user's own.
 static void recall_built_shape(const Member *member, NodeDraft *node) {
     ValueDraft *input = input_value(node, 0);
-    const NodeDraft *source = input ? input->producer : NULL;
+    const NodeDraft *source = input ? input->producer : nullptr;
     if (source && (source->category == NNL_CUSTOM || !source->op->rule) && input->shape.rank < 0 &&
         member->calls.count == 1 && node->inputs.count == 1 && !member->layer->is_shared) {
         const Attr *built = attr_get(attr_get(member->layer->entry, "build_config"), "input_shape");
@@ -169,15 +169,15 @@ static void add_ends(Instance *instance) {
     const Network *network = instance->model->network;
     GraphDraft *graph = instance->graph;
     for (size_t i = 0; i < network->inputs.count; i++) {
-        ValueDraft *input = follow(instance, &network->inputs.items[i], NULL);
-        const ValueDraft *given = i < instance->given_count ? instance->given[i] : NULL;
+        ValueDraft *input = follow(instance, &network->inputs.items[i], nullptr);
+        const ValueDraft *given = i < instance->given_count ? instance->given[i] : nullptr;
         if (given) {
             input->shape = shape_merge(graph->builder->arena, given->shape, input->shape);
         }
         graph_input(graph, input);
     }
     for (size_t i = 0; i < network->outputs.count; i++) {
-        graph_output(graph, follow(instance, &network->outputs.items[i], NULL));
+        graph_output(graph, follow(instance, &network->outputs.items[i], nullptr));
     }
 }
 

@@ -93,7 +93,7 @@ static const char *function_of(const Layer *layer, const Attr *module) {
     }
     if (module) {
         Str name = str(attr_as_string(module, ""));
-        return module_is_keras(name) && str_contains(name, STR(".ops")) ? layer->type : NULL;
+        return module_is_keras(name) && str_contains(name, STR(".ops")) ? layer->type : nullptr;
     }
     // Keras 3 names no module in HDF5, but only its layers have the attribute "trainable".
     bool is_called_by_keras3 =
@@ -101,7 +101,7 @@ static const char *function_of(const Layer *layer, const Attr *module) {
     return is_called_by_keras3 && attr_get(config, "name") && !attr_get(config, "trainable") &&
                    !attr_get(config, "layers") && find_function(layer->reader, layer->type)
                ? layer->type
-               : NULL;
+               : nullptr;
 }
 
 static void identify(Layer *layer) {
@@ -166,23 +166,23 @@ static bool is_copy(const Layer *layer) {
     return outer && !outer->network;
 }
 
-// The layer that this one repeats, or NULL. Keras marks a repeat with a shared_object_id, but
+// The layer that this one repeats, or null. Keras marks a repeat with a shared_object_id, but
 // often forgets to mark the first mention.
 static Layer *original_of(const Layer *layer) {
     const Attr *id = attr_get(layer->entry, "shared_object_id");
     if (!attr_is(id, NNL_INT) || is_copy(layer)) {
-        return NULL;
+        return nullptr;
     }
     Layer *original = map_get_int(&layer->reader->shared, (uint64_t)id->integer);
     if (!original) {
         original = map_get(&layer->reader->by_name, str(layer->name));
-        original = original && !attr_get(original->entry, "shared_object_id") ? original : NULL;
+        original = original && !attr_get(original->entry, "shared_object_id") ? original : nullptr;
     }
     // Only a finished layer counts, so that no model contains itself.
     bool is_same = original && original->attributes.kind == NNL_MAP && !is_copy(original) &&
                    strcmp(original->name, layer->name) == 0 &&
                    strcmp(original->type, layer->type) == 0;
-    return is_same && (layer->parent->network || original->inner.count == 0) ? original : NULL;
+    return is_same && (layer->parent->network || original->inner.count == 0) ? original : nullptr;
 }
 
 // A Bidirectional without a backward layer reads its forward one twice, so nesting could double.
@@ -204,7 +204,7 @@ Layer *layer_read(Reader *reader, const Attr *entry, Layer *parent) {
     Arena *scratch = reader->builder->scratch;
     Layer draft = {.reader = reader, .entry = entry, .parent = parent};
     const char *entry_name = attr_as_string(attr_get(entry, "name"), "");
-    draft.type = attr_as_string(attr_get(entry, "class_name"), NULL);
+    draft.type = attr_as_string(attr_get(entry, "class_name"), nullptr);
     if (draft.type) {
         draft.config = attr_get(entry, "config");
         draft.name = *entry_name ? entry_name : attr_as_string(attr_get(draft.config, "name"), "");

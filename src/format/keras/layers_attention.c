@@ -101,10 +101,11 @@ static void rule_attention(NodeDraft *node) {
     Dim features = shape_dim(in.query, -1);
     if (setting_flag(node, "use_scale", false)) {
         bool is_additive = strcmp(node->type, "AdditiveAttention") == 0;
-        has_weight(node, NULL, "scale", is_additive ? SHAPE(arena, features.size) : SHAPE_SCALAR);
+        has_weight(node, nullptr, "scale",
+                   is_additive ? SHAPE(arena, features.size) : SHAPE_SCALAR);
     }
     if (str_is(setting_text(node, "score_mode"), "concat")) {
-        has_weight(node, NULL, "concat_score_weight", SHAPE_SCALAR);
+        has_weight(node, nullptr, "concat_score_weight", SHAPE_SCALAR);
     }
     Shape scores = shape_with_dim(arena, in.query, -1, shape_dim(in.key, -2));
     computes(node, 0, shape_with_dim(arena, in.query, -1, shape_dim(in.value, -1)));

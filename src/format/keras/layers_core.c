@@ -25,11 +25,11 @@ static void has_quantizable(NodeDraft *node, const char *name, Shape shape, cons
         layer_of(node)->has_other_weights = true;
         return;
     }
-    Weight *main = has_weight(node, NULL, name, is_int4 ? SHAPE_UNKNOWN : shape);
+    Weight *main = has_weight(node, nullptr, name, is_int4 ? SHAPE_UNKNOWN : shape);
     main->is_state = setting(node, "lora_rank");
     main->dtype = is_int8 || is_int4 ? DTYPE(INT8) : main->dtype;
     if (bias) {
-        has_bias(node, NULL, *bias);
+        has_bias(node, nullptr, *bias);
     }
     if (is_int8 || is_int4) {
         has_state(node, text_format(arena, "%s_scale", name), is_int8 ? scale : SHAPE_UNKNOWN);
@@ -38,7 +38,7 @@ static void has_quantizable(NodeDraft *node, const char *name, Shape shape, cons
         Shape history =
             SHAPE(arena, attr_as_int(attr_get(node_attr(node, "dtype"), "amax_history_length"),
                                      NNL_UNKNOWN));
-        has_weight(node, NULL, float8_state[i], i % 2 ? history : SHAPE_SCALAR);
+        has_weight(node, nullptr, float8_state[i], i % 2 ? history : SHAPE_SCALAR);
     }
     layer_of(node)->has_other_weights |= is_int4 || setting(node, "lora_rank");
 }
@@ -54,11 +54,11 @@ static void rule_dense(NodeDraft *node) {
 static void rule_highway(NodeDraft *node) {
     Arena *arena = node_arena(node);
     int64_t size = features(node);
-    has_weight(node, NULL, "kernel", SHAPE(arena, size, size));
-    has_weight(node, NULL, "carry_kernel", SHAPE(arena, size, size));
+    has_weight(node, nullptr, "kernel", SHAPE(arena, size, size));
+    has_weight(node, nullptr, "carry_kernel", SHAPE(arena, size, size));
     if (setting_flag(node, "use_bias", true)) {
-        has_weight(node, NULL, "bias", SHAPE(arena, size));
-        has_weight(node, NULL, "carry_bias", SHAPE(arena, size));
+        has_weight(node, nullptr, "bias", SHAPE(arena, size));
+        has_weight(node, nullptr, "carry_bias", SHAPE(arena, size));
     }
     projects(node, size, size_multiply(2, size_multiply(size, size)));
 }
@@ -68,14 +68,14 @@ static void rule_maxout(NodeDraft *node) {
     int64_t units = setting_size(node, "units");
     int64_t pieces = setting_size(node, "nb_feature");
     Shape kernel = SHAPE(arena, pieces, features(node), units);
-    has_weight(node, NULL, "kernel", kernel);
-    has_bias(node, NULL, SHAPE(arena, pieces, units));
+    has_weight(node, nullptr, "kernel", kernel);
+    has_bias(node, nullptr, SHAPE(arena, pieces, units));
     projects(node, units, shape_count(kernel));
 }
 
 // The size of the axis that `letter` names in a term, which may have "..." at either end.
 static Dim dim_named(Str term, Shape shape, char letter) {
-    const char *place = term.size > 0 ? memchr(term.data, letter, term.size) : NULL;
+    const char *place = term.size > 0 ? memchr(term.data, letter, term.size) : nullptr;
     if (!place) {
         return dim_of(NNL_UNKNOWN);
     }
@@ -117,7 +117,7 @@ static void rule_einsum_dense(NodeDraft *node) {
         dims[rank++] = dim_of(1);
     }
     Shape bias = shape_of_dims(arena, dims, rank);
-    has_quantizable(node, "kernel", kernel, bias_axes.size > 0 ? &bias : NULL, SHAPE_UNKNOWN);
+    has_quantizable(node, "kernel", kernel, bias_axes.size > 0 ? &bias : nullptr, SHAPE_UNKNOWN);
     Product product = product_einsum(arena, equation, (Shape[]){input_shape(node, 0), kernel}, 2);
     computes(node, 0, product.shape);
     node->macs = product.macs;
@@ -137,9 +137,10 @@ static void rule_embedding(NodeDraft *node) {
     }
     Dim width = dim_of(setting_size(node, "output_dim"));
     int64_t rows = setting_size(node, "input_dim");
-    has_quantizable(node, "embeddings", SHAPE(arena, rows, width.size), NULL, SHAPE(arena, rows));
+    has_quantizable(node, "embeddings", SHAPE(arena, rows, width.size), nullptr,
+                    SHAPE(arena, rows));
     if (!setting_flag(node, "tie_weights", true)) {
-        has_weight(node, NULL, "reverse_embeddings", SHAPE(arena, width.size, rows));
+        has_weight(node, nullptr, "reverse_embeddings", SHAPE(arena, width.size, rows));
     }
     if (setting_flag(node, "reverse", false)) {
         projects(node, rows, size_multiply(rows, width.size));
@@ -156,7 +157,7 @@ static Shape per_element(const NodeDraft *node) {
     for (int i = 0; i < count; i++) {
         shape = shape_with_dim(node_arena(node), shape, axes[i], dim_of(1));
     }
-    return shape_splice(node_arena(node), shape, 0, 1, NULL, 0);
+    return shape_splice(node_arena(node), shape, 0, 1, nullptr, 0);
 }
 
 static void rule_learned_activation(NodeDraft *node) {
@@ -164,7 +165,7 @@ static void rule_learned_activation(NodeDraft *node) {
                         : strcmp(node->type, "SReLU") == 0 ? "t_left a_left t_right a_right"
                                                            : "alpha beta";
     for (Str rest = str(names), name; str_split(&rest, ' ', &name);) {
-        has_weight(node, NULL, builder_intern(node->graph->builder, name), per_element(node));
+        has_weight(node, nullptr, builder_intern(node->graph->builder, name), per_element(node));
     }
     rule_computes(node);
 }
@@ -195,10 +196,10 @@ static Shape normalized_axes(const NodeDraft *node, bool keep_rank) {
 static void has_scale_and_offset(NodeDraft *node, Shape shape) {
     bool is_rms = setting_flag(node, "rms_scaling", false);
     if (setting_flag(node, "scale", true) || is_rms) {
-        has_weight(node, NULL, "gamma", shape);
+        has_weight(node, nullptr, "gamma", shape);
     }
     if (setting_flag(node, "center", true) && !is_rms) {
-        has_weight(node, NULL, "beta", shape);
+        has_weight(node, nullptr, "beta", shape);
     }
     rule_computes(node);
 }
@@ -220,7 +221,7 @@ static void rule_layer_normalization(NodeDraft *node) {
 }
 
 static void rule_rms_normalization(NodeDraft *node) {
-    has_weight(node, NULL, "scale", normalized_axes(node, false));
+    has_weight(node, nullptr, "scale", normalized_axes(node, false));
     rule_computes(node);
 }
 
@@ -234,7 +235,8 @@ static void rule_normalization(NodeDraft *node) {
 }
 
 static void rule_layer_scale(NodeDraft *node) {
-    has_weight(node, NULL, "gamma", SHAPE(node_arena(node), setting_size(node, "projection_dim")));
+    has_weight(node, nullptr, "gamma",
+               SHAPE(node_arena(node), setting_size(node, "projection_dim")));
     rule_computes(node);
 }
 
@@ -243,7 +245,7 @@ void rule_lambda(NodeDraft *node) {
     Shape declared = shape_of_attr(node_arena(node), setting(node, "output_shape"));
     Dim batch = shape_dim(input_shape(node, 0), 0);
     if (!str_is_one_of(setting_text(node, "output_shape_type"), "lambda function")) {
-        output_set(node, 0, NULL, shape_splice(node_arena(node), declared, 0, 0, &batch, 1));
+        output_set(node, 0, nullptr, shape_splice(node_arena(node), declared, 0, 0, &batch, 1));
     }
     node->macs = NNL_UNKNOWN;
 }
@@ -261,101 +263,104 @@ static void rule_foreign(NodeDraft *node) {
     "embeddings_constraint=null;mask_zero=false;input_length=null;sparse=false"
 
 static const Operator layers[] = {
-    LAYER("InputLayer", DATA, NULL, NULL, "Where data enters the model.", NULL),
-    LAYER("Dense TimeDistributedDense", DENSE, NULL, rule_dense,
+    LAYER("InputLayer", DATA, nullptr, nullptr, "Where data enters the model.", nullptr),
+    LAYER("Dense TimeDistributedDense", DENSE, nullptr, rule_dense,
           "Multiplies the last axis by a matrix and adds a bias.", "activation=linear"),
-    LAYER("EinsumDense", DENSE, NULL, rule_einsum_dense,
+    LAYER("EinsumDense", DENSE, nullptr, rule_einsum_dense,
           "Contracts the input with a kernel as an einsum equation says.",
           "activation=linear;bias_axes=null"),
-    LAYER("Highway", DENSE, NULL, rule_highway,
+    LAYER("Highway", DENSE, nullptr, rule_highway,
           "A dense layer whose learned gate lets part of the input pass unchanged.",
           "activation=linear"),
-    LAYER("MaxoutDense", DENSE, NULL, rule_maxout, "The maximum of several dense layers.",
+    LAYER("MaxoutDense", DENSE, nullptr, rule_maxout, "The maximum of several dense layers.",
           "nb_feature=4"),
-    LAYER("Embedding", EMBEDDING, NULL, rule_embedding, "Looks up a learned vector for each index.",
-          EMBEDDING_DEFAULTS),
-    LAYER("ReversibleEmbedding", EMBEDDING, NULL, rule_embedding,
+    LAYER("Embedding", EMBEDDING, nullptr, rule_embedding,
+          "Looks up a learned vector for each index.", EMBEDDING_DEFAULTS),
+    LAYER("ReversibleEmbedding", EMBEDDING, nullptr, rule_embedding,
           "An embedding that can also turn vectors back into a score for each index.",
           EMBEDDING_DEFAULTS ";tie_weights=true;reverse_dtype=null;logit_soft_cap=null"),
 
-    LAYER("Activation", ACTIVATION, NULL, rule_passes, "Applies an activation function.", NULL),
-    LAYER("ReLU", ACTIVATION, NULL, rule_passes, "Zeroes negative values, and may cap large ones.",
+    LAYER("Activation", ACTIVATION, nullptr, rule_passes, "Applies an activation function.",
+          nullptr),
+    LAYER("ReLU", ACTIVATION, nullptr, rule_passes,
+          "Zeroes negative values, and may cap large ones.",
           "max_value=null;negative_slope=0;threshold=0"),
-    LAYER("LeakyReLU LeakyReLu", ACTIVATION, NULL, rule_passes,
+    LAYER("LeakyReLU LeakyReLu", ACTIVATION, nullptr, rule_passes,
           "Scales negative values by a fixed slope.", "alpha=0.3;negative_slope=0.3"),
-    LAYER("ELU", ACTIVATION, NULL, rule_passes, "Bends negative values smoothly towards -alpha.",
+    LAYER("ELU", ACTIVATION, nullptr, rule_passes, "Bends negative values smoothly towards -alpha.",
           "alpha=1"),
-    LAYER("ThresholdedReLU", ACTIVATION, NULL, rule_passes, "Zeroes values up to a threshold.",
+    LAYER("ThresholdedReLU", ACTIVATION, nullptr, rule_passes, "Zeroes values up to a threshold.",
           "theta=1"),
-    LAYER("ThresholdedLinear", ACTIVATION, NULL, rule_passes, "Zeroes values of small magnitude.",
-          "theta=1"),
-    LAYER("Softmax", ACTIVATION, NULL, rule_passes,
+    LAYER("ThresholdedLinear", ACTIVATION, nullptr, rule_passes,
+          "Zeroes values of small magnitude.", "theta=1"),
+    LAYER("Softmax", ACTIVATION, nullptr, rule_passes,
           "Turns scores into probabilities along an axis.", "axis=-1"),
-    LAYER("PReLU", ACTIVATION, NULL, rule_learned_activation,
+    LAYER("PReLU", ACTIVATION, nullptr, rule_learned_activation,
           "Scales negative values by learned slopes.",
           "alpha_initializer=Zeros;alpha_regularizer=null;alpha_constraint=null;shared_axes=null"),
-    LAYER("SReLU", ACTIVATION, NULL, rule_learned_activation,
+    LAYER("SReLU", ACTIVATION, nullptr, rule_learned_activation,
           "Three straight pieces with learned slopes and joints.", "shared_axes=null"),
-    LAYER("ParametricSoftplus", ACTIVATION, NULL, rule_learned_activation,
+    LAYER("ParametricSoftplus", ACTIVATION, nullptr, rule_learned_activation,
           "A softplus with learned height and sharpness.", "shared_axes=null"),
 
     LAYER(
         "BatchNormalization BatchNormalizationV1 BatchNormalizationV2 SyncBatchNormalization",
-        NORMALIZATION, NULL, rule_batch_normalization,
+        NORMALIZATION, nullptr, rule_batch_normalization,
         "Standardizes each channel by statistics gathered in training, then scales and shifts it.",
         AFFINE_DEFAULTS ";momentum=0.99;moving_mean_initializer=Zeros;mode=0;renorm=false;"
                         "moving_variance_initializer=Ones;synchronized=false;renorm_clipping=null;"
                         "renorm_momentum=0.99"),
-    LAYER("LayerNormalization", NORMALIZATION, NULL, rule_layer_normalization,
+    LAYER("LayerNormalization", NORMALIZATION, nullptr, rule_layer_normalization,
           "Standardizes each sample over some axes, then scales and shifts it.",
           AFFINE_DEFAULTS ";rms_scaling=false"),
-    LAYER("GroupNormalization", NORMALIZATION, NULL, rule_layer_normalization,
+    LAYER("GroupNormalization", NORMALIZATION, nullptr, rule_layer_normalization,
           "Standardizes each sample within groups of channels, then scales and shifts it.",
           AFFINE_DEFAULTS ";groups=32"),
-    LAYER("RMSNormalization", NORMALIZATION, NULL, rule_rms_normalization,
+    LAYER("RMSNormalization", NORMALIZATION, nullptr, rule_rms_normalization,
           "Divides by the root mean square, then scales.", "axis=-1;epsilon=1e-06"),
-    LAYER("UnitNormalization", NORMALIZATION, NULL, rule_computes, "Scales vectors to length 1.",
+    LAYER("UnitNormalization", NORMALIZATION, nullptr, rule_computes, "Scales vectors to length 1.",
           "axis=-1"),
-    LAYER("Normalization", NORMALIZATION, NULL, rule_normalization,
+    LAYER("Normalization", NORMALIZATION, nullptr, rule_normalization,
           "Standardizes features by a fixed mean and variance.",
           "axis=[-1];invert=false;mean=null;variance=null"),
-    LAYER("LRN2D", NORMALIZATION, NULL, rule_computes,
-          "Divides each channel by the energy of its neighbours.", NULL),
+    LAYER("LRN2D", NORMALIZATION, nullptr, rule_computes,
+          "Divides each channel by the energy of its neighbours.", nullptr),
 
-    LAYER("Dropout", DROPOUT, NULL, rule_passes, "Zeroes random values in training.",
+    LAYER("Dropout", DROPOUT, nullptr, rule_passes, "Zeroes random values in training.",
           "noise_shape=null"),
-    LAYER("SpatialDropout1D SpatialDropout2D SpatialDropout3D", DROPOUT, NULL, rule_passes,
+    LAYER("SpatialDropout1D SpatialDropout2D SpatialDropout3D", DROPOUT, nullptr, rule_passes,
           "Zeroes random whole channels in training.", "noise_shape=null"),
-    LAYER("AlphaDropout", DROPOUT, NULL, rule_passes, "Dropout that keeps the mean and variance.",
-          "noise_shape=null"),
-    LAYER("GaussianDropout", DROPOUT, NULL, rule_passes,
-          "Multiplies by noise around 1 in training.", NULL),
-    LAYER("GaussianNoise", DROPOUT, NULL, rule_passes, "Adds noise in training.", NULL),
-    LAYER("ActivityRegularization", LOSS, NULL, rule_passes,
+    LAYER("AlphaDropout", DROPOUT, nullptr, rule_passes,
+          "Dropout that keeps the mean and variance.", "noise_shape=null"),
+    LAYER("GaussianDropout", DROPOUT, nullptr, rule_passes,
+          "Multiplies by noise around 1 in training.", nullptr),
+    LAYER("GaussianNoise", DROPOUT, nullptr, rule_passes, "Adds noise in training.", nullptr),
+    LAYER("ActivityRegularization", LOSS, nullptr, rule_passes,
           "Passes its input on, and adds a penalty on its size to the loss.", "l1=0;l2=0"),
-    LAYER("AddLoss", LOSS, NULL, rule_passes, "Adds its input to the loss.", "unconditional=false"),
-    LAYER("AddMetric", LOSS, NULL, rule_passes, "Reports its input as a metric.", NULL),
-    LAYER("Masking", OTHER, NULL, rule_passes,
+    LAYER("AddLoss", LOSS, nullptr, rule_passes, "Adds its input to the loss.",
+          "unconditional=false"),
+    LAYER("AddMetric", LOSS, nullptr, rule_passes, "Reports its input as a metric.", nullptr),
+    LAYER("Masking", OTHER, nullptr, rule_passes,
           "Marks the time steps that hold only one value, so that later layers skip them.",
           "mask_value=0"),
-    LAYER("Identity Layer", OTHER, NULL, rule_passes, "Passes its input on.", NULL),
+    LAYER("Identity Layer", OTHER, nullptr, rule_passes, "Passes its input on.", nullptr),
 
     // From keras.applications.
-    LAYER("LayerScale", NORMALIZATION, NULL, rule_layer_scale,
-          "Scales each channel by a learned factor.", NULL),
-    LAYER("CustomScaleLayer", MATH, NULL, rule_computes,
-          "Adds the scaled second input to the first.", NULL),
-    LAYER("StochasticDepth", DROPOUT, NULL, rule_passes, "Zeroes random whole samples in training.",
-          NULL),
+    LAYER("LayerScale", NORMALIZATION, nullptr, rule_layer_scale,
+          "Scales each channel by a learned factor.", nullptr),
+    LAYER("CustomScaleLayer", MATH, nullptr, rule_computes,
+          "Adds the scaled second input to the first.", nullptr),
+    LAYER("StochasticDepth", DROPOUT, nullptr, rule_passes,
+          "Zeroes random whole samples in training.", nullptr),
 
     LAYER(
-        "Lambda", CUSTOM, NULL, rule_lambda, "Applies a Python function.",
+        "Lambda", CUSTOM, nullptr, rule_lambda, "Applies a Python function.",
         "arguments={};output_shape=null;output_shape_type=raw;output_shape_module=null;mask=null"),
-    LAYER("TorchModuleWrapper", CUSTOM, NULL, rule_foreign, "Runs a PyTorch module.", NULL),
-    LAYER("JaxLayer", CUSTOM, NULL, rule_foreign, "Runs a JAX function.", NULL),
-    LAYER("FlaxLayer", CUSTOM, NULL, rule_foreign, "Runs a Flax module.", NULL),
-    LAYER("TFSMLayer", CUSTOM, NULL, rule_foreign, "Runs a TensorFlow SavedModel.", NULL),
-    LAYER("DenseFeatures SequenceFeatures", DATA, NULL, rule_foreign,
-          "Turns feature columns into one dense tensor.", NULL),
+    LAYER("TorchModuleWrapper", CUSTOM, nullptr, rule_foreign, "Runs a PyTorch module.", nullptr),
+    LAYER("JaxLayer", CUSTOM, nullptr, rule_foreign, "Runs a JAX function.", nullptr),
+    LAYER("FlaxLayer", CUSTOM, nullptr, rule_foreign, "Runs a Flax module.", nullptr),
+    LAYER("TFSMLayer", CUSTOM, nullptr, rule_foreign, "Runs a TensorFlow SavedModel.", nullptr),
+    LAYER("DenseFeatures SequenceFeatures", DATA, nullptr, rule_foreign,
+          "Turns feature columns into one dense tensor.", nullptr),
 };
 OPERATOR_TABLE(keras_core_layers, layers);

@@ -9,7 +9,7 @@ static void rule_elementwise(NodeDraft *node) {
     for (size_t i = 0, count = listed_inputs(node); i < count; i++) {
         Shape input = input_shape(node, i);
         sample = dim_broadcast(batch, shape_dim(input, 0), &batch)
-                     ? shape_broadcast(arena, sample, shape_splice(arena, input, 0, 1, NULL, 0))
+                     ? shape_broadcast(arena, sample, shape_splice(arena, input, 0, 1, nullptr, 0))
                      : SHAPE_UNKNOWN;
     }
     if (node->inputs.count > 0) {
@@ -64,18 +64,20 @@ static void rule_merge(NodeDraft *node) {
 }
 
 static const Operator layers[] = {
-    LAYER("Add", MATH, NULL, rule_elementwise, "The sum of its inputs.", NULL),
-    LAYER("Subtract", MATH, NULL, rule_elementwise, "The first input less the second.", NULL),
-    LAYER("Multiply", MATH, NULL, rule_elementwise, "The element-wise product of its inputs.",
-          NULL),
-    LAYER("Average", MATH, NULL, rule_elementwise, "The mean of its inputs.", NULL),
-    LAYER("Maximum", MATH, NULL, rule_elementwise, "The element-wise maximum of its inputs.", NULL),
-    LAYER("Minimum", MATH, NULL, rule_elementwise, "The element-wise minimum of its inputs.", NULL),
-    LAYER("Concatenate", SHAPE, NULL, rule_concatenate, "Joins its inputs along an axis.",
+    LAYER("Add", MATH, nullptr, rule_elementwise, "The sum of its inputs.", nullptr),
+    LAYER("Subtract", MATH, nullptr, rule_elementwise, "The first input less the second.", nullptr),
+    LAYER("Multiply", MATH, nullptr, rule_elementwise, "The element-wise product of its inputs.",
+          nullptr),
+    LAYER("Average", MATH, nullptr, rule_elementwise, "The mean of its inputs.", nullptr),
+    LAYER("Maximum", MATH, nullptr, rule_elementwise, "The element-wise maximum of its inputs.",
+          nullptr),
+    LAYER("Minimum", MATH, nullptr, rule_elementwise, "The element-wise minimum of its inputs.",
+          nullptr),
+    LAYER("Concatenate", SHAPE, nullptr, rule_concatenate, "Joins its inputs along an axis.",
           "axis=-1"),
-    LAYER("Dot", MATH, NULL, rule_dot, "The dot product of two inputs, sample by sample.",
+    LAYER("Dot", MATH, nullptr, rule_dot, "The dot product of two inputs, sample by sample.",
           "normalize=false"),
-    LAYER("Merge", MATH, NULL, rule_merge, "Joins its inputs in the way that its mode names.",
+    LAYER("Merge", MATH, nullptr, rule_merge, "Joins its inputs in the way that its mode names.",
           "mode_type=raw;concat_axis=-1;dot_axes=-1;output_shape=null;output_shape_type=raw;"
           "output_mask=null;output_mask_type=raw;arguments={}"),
 };

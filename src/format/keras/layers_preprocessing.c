@@ -88,10 +88,10 @@ static void rule_stft_spectrogram(NodeDraft *node) {
     Shape kernel = kernel_shape(arena, &window, 1, bins);
     Str mode = setting_text(node, "mode");
     if (!str_is(mode, "imag")) {
-        has_weight(node, NULL, "real_kernel", kernel);
+        has_weight(node, nullptr, "real_kernel", kernel);
     }
     if (!str_is(mode, "real")) {
-        has_weight(node, NULL, "imag_kernel", kernel);
+        has_weight(node, nullptr, "imag_kernel", kernel);
     }
     Shape input = input_shape(node, 0);
     Dim channels = window_channels(&window, input);
@@ -108,20 +108,20 @@ static void rule_stft_spectrogram(NodeDraft *node) {
 
 #define IMAGE_DEFAULTS                                                                             \
     "value_range=[0, 255];interpolation=bilinear;fill_value=0;bounding_box_format=null"
-#define IMAGE(type, summary) LAYER(type, DATA, NULL, rule_computes, summary, IMAGE_DEFAULTS)
+#define IMAGE(type, summary) LAYER(type, DATA, nullptr, rule_computes, summary, IMAGE_DEFAULTS)
 #define LOOKUP_DEFAULTS                                                                            \
     "max_tokens=null;num_oov_indices=1;mask_token=null;invert=false;output_mode=int;sparse=false;" \
     "pad_to_max_tokens=false;idf_weights=null;vocabulary=null;encoding=utf-8;salt=null"
 
 static const Operator layers[] = {
-    LAYER("Rescaling", DATA, NULL, rule_computes, "Multiplies by a constant and adds another.",
+    LAYER("Rescaling", DATA, nullptr, rule_computes, "Multiplies by a constant and adds another.",
           "offset=0"),
-    LAYER("Resizing", DATA, NULL, rule_resize, "Scales images to a set size.",
+    LAYER("Resizing", DATA, nullptr, rule_resize, "Scales images to a set size.",
           IMAGE_DEFAULTS ";crop_to_aspect_ratio=false;pad_to_aspect_ratio=false;"
                          "fill_mode=constant;antialias=false"),
-    LAYER("CenterCrop", DATA, NULL, rule_resize, "Keeps the middle of each image.", NULL),
-    LAYER("RandomCrop", DATA, NULL, rule_resize, "Keeps a random part of each image.", NULL),
-    LAYER("RandomHeight RandomWidth", DATA, NULL, rule_random_size,
+    LAYER("CenterCrop", DATA, nullptr, rule_resize, "Keeps the middle of each image.", nullptr),
+    LAYER("RandomCrop", DATA, nullptr, rule_resize, "Keeps a random part of each image.", nullptr),
+    LAYER("RandomHeight RandomWidth", DATA, nullptr, rule_random_size,
           "Stretches images along one axis in training.", IMAGE_DEFAULTS),
     IMAGE("AugMix", "Blends chains of random changes to an image in training."),
     IMAGE("AutoContrast", "Stretches each image's values over the whole range."),
@@ -151,32 +151,32 @@ static const Operator layers[] = {
     IMAGE("RandomTranslation", "Moves images at random in training."),
     IMAGE("RandomZoom", "Zooms in or out at random in training."),
     IMAGE("Solarization", "Inverts the values above a threshold."),
-    LAYER("MaxNumBoundingBoxes", DATA, NULL, rule_computes,
+    LAYER("MaxNumBoundingBoxes", DATA, nullptr, rule_computes,
           "Pads or cuts each image's list of boxes to a set length.", "fill_value=-1"),
 
-    LAYER("MelSpectrogram", DATA, NULL, rule_mel_spectrogram,
+    LAYER("MelSpectrogram", DATA, nullptr, rule_mel_spectrogram,
           "The energy of sound in bands of pitch, over time.",
           "fft_length=2048;sequence_stride=512;window=hann;sampling_rate=16000;num_mel_bins=128;"
           "min_freq=20;power_to_db=true;top_db=80;mag_exp=2;min_power=1e-10;ref_power=1"),
-    LAYER("STFTSpectrogram", DATA, NULL, rule_stft_spectrogram,
+    LAYER("STFTSpectrogram", DATA, nullptr, rule_stft_spectrogram,
           "The short-time Fourier transform, as a convolution.",
           "mode=log;frame_length=256;window=hann;periodic=false;scaling=density;padding=valid;"
           "expand_dims=false"),
 
-    LAYER("CategoryEncoding", DATA, NULL, rule_category_encoding,
+    LAYER("CategoryEncoding", DATA, nullptr, rule_category_encoding,
           "Turns indexes into one-hot, multi-hot or count vectors.",
           "output_mode=multi_hot;sparse=false"),
-    LAYER("Discretization", DATA, NULL, rule_discretization, "Sorts numbers into ranges.",
+    LAYER("Discretization", DATA, nullptr, rule_discretization, "Sorts numbers into ranges.",
           "num_bins=null;epsilon=0.01;output_mode=int;sparse=false"),
-    LAYER("Hashing", DATA, NULL, rule_hashing, "Sorts values into bins by their hash.",
+    LAYER("Hashing", DATA, nullptr, rule_hashing, "Sorts values into bins by their hash.",
           "mask_value=null;salt=null;output_mode=int;sparse=false"),
-    LAYER("HashedCrossing", DATA, NULL, rule_hashing,
+    LAYER("HashedCrossing", DATA, nullptr, rule_hashing,
           "Sorts pairs of values into bins by their hash.", "output_mode=int;sparse=false"),
-    LAYER("IntegerLookup", DATA, NULL, rule_lookup, "Finds integers in a vocabulary.",
+    LAYER("IntegerLookup", DATA, nullptr, rule_lookup, "Finds integers in a vocabulary.",
           LOOKUP_DEFAULTS ";oov_token=-1;vocabulary_dtype=int64;oov_method=floormod"),
-    LAYER("StringLookup", DATA, NULL, rule_lookup, "Finds strings in a vocabulary.",
+    LAYER("StringLookup", DATA, nullptr, rule_lookup, "Finds strings in a vocabulary.",
           LOOKUP_DEFAULTS ";oov_token=[UNK]"),
-    LAYER("TextVectorization", DATA, NULL, rule_text_vectorization,
+    LAYER("TextVectorization", DATA, nullptr, rule_text_vectorization,
           "Cleans text, splits it into tokens and finds them in a vocabulary.",
           LOOKUP_DEFAULTS ";standardize=lower_and_strip_punctuation;split=whitespace;ngrams=null;"
                           "output_sequence_length=null;ragged=false"),

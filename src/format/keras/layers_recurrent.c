@@ -23,7 +23,7 @@ static bool has_separate_gates(NodeDraft *node, Shape kernel, Shape recurrent, i
     Shape shapes[] = {shape_with_dim(arena, kernel, -1, dim_of(units)),
                       shape_with_dim(arena, recurrent, -1, dim_of(units)), SHAPE(arena, units)};
     for (int i = 0; i < 3 * gates; i++) {
-        has_weight(node, NULL, names[(gates == 3 ? 12 : 0) + i], shapes[i % 3]);
+        has_weight(node, nullptr, names[(gates == 3 ? 12 : 0) + i], shapes[i % 3]);
     }
     layer_of(node)->has_other_layout = true;
     return true;
@@ -55,7 +55,7 @@ static int time_axis(const NodeDraft *node) {
 static Shape step_input(const NodeDraft *node, int rank) {
     Shape input = input_shape(node, 0);
     input = input.rank < 0 ? shape_of_rank(node_arena(node), rank) : input;
-    return shape_splice(node_arena(node), input, time_axis(node), time_axis(node) + 1, NULL, 0);
+    return shape_splice(node_arena(node), input, time_axis(node), time_axis(node) + 1, nullptr, 0);
 }
 
 // `step` is the output of one time step, and `macs` its cost.
@@ -78,7 +78,7 @@ static void returns_states(NodeDraft *node, Shape step) {
 static void rule_recurrent(NodeDraft *node) {
     int64_t units = setting_size(node, "units");
     Shape input = step_input(node, 3);
-    int64_t weights = has_cell(node, "cell", &(Window){0}, shape_dim(input, -1).size, units);
+    int64_t weights = has_cell(node, "cell", &(Window){}, shape_dim(input, -1).size, units);
     Shape step = shape_with_dim(node_arena(node), input, -1, dim_of(units));
     recurs(node, step, macs_per_position(step, -1, weights));
     returns_states(node, step);
@@ -99,7 +99,7 @@ static void rule_convolutional(NodeDraft *node) {
 static void rule_cell(NodeDraft *node) {
     int64_t units = setting_size(node, "units");
     Shape input = input_shape(node, 0);
-    int64_t weights = has_cell(node, NULL, &(Window){0}, shape_dim(input, -1).size, units);
+    int64_t weights = has_cell(node, nullptr, &(Window){}, shape_dim(input, -1).size, units);
     for (size_t i = 0; i <= state_count(node); i++) {
         computes(node, i, SHAPE(node_arena(node), shape_dim(input, 0).size, units));
     }
@@ -122,7 +122,7 @@ static void rule_stacked_cells(NodeDraft *node) {
         const NodeDraft *cell = apply_inner(node, layer->inner.items[i], shape);
         shape = output_shape(cell, 0);
         node->macs = size_add(node->macs, cell->macs);
-        states_known &= cell->op != NULL;
+        states_known &= cell->op != nullptr;
         if (states_known) {
             pass_states(node, cell, next_state);
             next_state += cell->outputs.count - 1;
@@ -173,6 +173,6 @@ static const Operator layers[] = {
           CELL_DEFAULTS),
     LAYER("GRUCell", RECURRENT, "input,states...", rule_cell, "One step of a GRU.", CELL_DEFAULTS),
     LAYER("StackedRNNCells", RECURRENT, "input,states...", rule_stacked_cells,
-          "Several cells that act as one, each feeding the next.", NULL),
+          "Several cells that act as one, each feeding the next.", nullptr),
 };
 OPERATOR_TABLE(keras_recurrent_layers, layers);

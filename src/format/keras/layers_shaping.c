@@ -80,15 +80,17 @@ static void rule_upsampling(NodeDraft *node) {
 }
 
 static const Operator layers[] = {
-    LAYER("Flatten", SHAPE, NULL, rule_flatten, "Joins all axes but the batch into one.", NULL),
-    LAYER("Reshape", SHAPE, NULL, rule_reshape, "Gives each sample another shape.", NULL),
-    LAYER("Permute", SHAPE, NULL, rule_permute, "Reorders the axes of each sample.", NULL),
-    LAYER("RepeatVector", SHAPE, NULL, rule_repeat_vector, "Repeats a vector as a sequence.", NULL),
-    LAYER("ZeroPadding1D ZeroPadding2D ZeroPadding3D", SHAPE, NULL, rule_margins,
-          "Adds zeros around the edges.", NULL),
-    LAYER("Cropping1D Cropping2D Cropping3D", SHAPE, NULL, rule_margins, "Cuts off the edges.",
-          NULL),
-    LAYER("UpSampling1D UpSampling2D UpSampling3D", SHAPE, NULL, rule_upsampling,
+    LAYER("Flatten", SHAPE, nullptr, rule_flatten, "Joins all axes but the batch into one.",
+          nullptr),
+    LAYER("Reshape", SHAPE, nullptr, rule_reshape, "Gives each sample another shape.", nullptr),
+    LAYER("Permute", SHAPE, nullptr, rule_permute, "Reorders the axes of each sample.", nullptr),
+    LAYER("RepeatVector", SHAPE, nullptr, rule_repeat_vector, "Repeats a vector as a sequence.",
+          nullptr),
+    LAYER("ZeroPadding1D ZeroPadding2D ZeroPadding3D", SHAPE, nullptr, rule_margins,
+          "Adds zeros around the edges.", nullptr),
+    LAYER("Cropping1D Cropping2D Cropping3D", SHAPE, nullptr, rule_margins, "Cuts off the edges.",
+          nullptr),
+    LAYER("UpSampling1D UpSampling2D UpSampling3D", SHAPE, nullptr, rule_upsampling,
           "Enlarges by a whole factor.", "interpolation=nearest"),
 };
 OPERATOR_TABLE(keras_shaping_layers, layers);

@@ -33,6 +33,7 @@ Window window_of(const NodeDraft *node, int rank, const char *size_name) {
 Shape kernel_shape(Arena *arena, const Window *window, int64_t inputs, int64_t outputs) {
     int64_t sizes[MAX_SPATIAL + 2];
     memcpy(sizes, window->kernel, sizeof window->kernel);
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a window has 1 to 3 axes
     sizes[window->rank] = inputs;
     sizes[window->rank + 1] = outputs;
     return shape_of_sizes(arena, sizes, window->rank + 2);
@@ -64,7 +65,7 @@ static int64_t input_channels(const NodeDraft *node, const Window *window) {
 
 // Every one of `weights` is used at each position of the output.
 static void convolves(NodeDraft *node, const Window *window, int64_t channels, int64_t weights) {
-    has_bias(node, NULL, SHAPE(node_arena(node), channels));
+    has_bias(node, nullptr, SHAPE(node_arena(node), channels));
     computes(node, 0, slide(node, window, channels));
     node->macs = macs_per_position(output_shape(node, 0), channel_axis(window), weights);
     layer_of(node)->has_other_layout = node_attr(node, "nb_filter");
@@ -77,7 +78,7 @@ static void rule_convolution(NodeDraft *node) {
     int64_t channels = input_channels(node, &window);
     channels = groups > 0 && channels % groups == 0 ? channels / groups : NNL_UNKNOWN;
     Shape kernel = kernel_shape(node_arena(node), &window, channels, filters);
-    has_weight(node, NULL, "kernel", kernel)->is_state = setting(node, "lora_rank");
+    has_weight(node, nullptr, "kernel", kernel)->is_state = setting(node, "lora_rank");
     layer_of(node)->has_other_weights = setting(node, "lora_rank");
     convolves(node, &window, filters, shape_count(kernel));
 }
@@ -88,14 +89,14 @@ static void rule_depthwise(NodeDraft *node) {
     int64_t multiplier = attr_as_int(setting(node, "depth_multiplier"), 1);
     int64_t channels = input_channels(node, &window);
     Shape depthwise = kernel_shape(arena, &window, channels, multiplier);
-    has_weight(node, NULL, "depthwise_kernel", depthwise);
+    has_weight(node, nullptr, "depthwise_kernel", depthwise);
     channels = size_multiply(channels, multiplier);
     int64_t weights = shape_count(depthwise);
     if (strstr(node->type, "Separable")) {
         int64_t filters = setting_size(node, "filters");
         Shape pointwise =
             kernel_shape(arena, &(Window){window.rank, .kernel = {1, 1, 1}}, channels, filters);
-        has_weight(node, NULL, "pointwise_kernel", pointwise);
+        has_weight(node, nullptr, "pointwise_kernel", pointwise);
         weights = size_add(weights, shape_count(pointwise));
         channels = filters;
     }
@@ -125,8 +126,8 @@ static void rule_transposed(NodeDraft *node) {
     int64_t filters = setting_size(node, "filters");
     Shape input = input_shape(node, 0);
     Shape kernel = kernel_shape(arena, &window, filters, input_channels(node, &window));
-    has_weight(node, NULL, "kernel", kernel);
-    has_bias(node, NULL, SHAPE(arena, filters));
+    has_weight(node, nullptr, "kernel", kernel);
+    has_bias(node, nullptr, SHAPE(arena, filters));
     Shape declared = shape_of_attr(arena, setting(node, "output_shape")); // Keras 1
     computes(node, 0,
              declared.rank == window.rank + 2
@@ -141,24 +142,24 @@ static void rule_locally_connected(NodeDraft *node) {
     Window window = window_of(node, spatial_rank(node), "kernel_size");
     int64_t filters = setting_size(node, "filters");
     Shape output = slide(node, &window, filters);
-    Shape sample = shape_splice(arena, output, 0, 1, NULL, 0);
+    Shape sample = shape_splice(arena, output, 0, 1, nullptr, 0);
     Shape bias = window.channels_last
                      ? sample
-                     : shape_splice(arena, shape_splice(arena, sample, 0, 1, NULL, 0), window.rank,
-                                    window.rank, &(Dim){filters}, 1);
+                     : shape_splice(arena, shape_splice(arena, sample, 0, 1, nullptr, 0),
+                                    window.rank, window.rank, &(Dim){filters}, 1);
     int64_t positions =
         shape_count(shape_with_dim(arena, sample, channel_axis(&window), dim_of(1)));
     int64_t terms = shape_count(kernel_shape(arena, &window, input_channels(node, &window), 1));
     int64_t implementation = attr_as_int(setting(node, "implementation"), 1);
     Shape kernel = SHAPE(arena, positions, terms, filters);
     if (implementation == 2) { // every input with every output
-        Shape inputs = shape_splice(arena, input_shape(node, 0), 0, 1, NULL, 0);
+        Shape inputs = shape_splice(arena, input_shape(node, 0), 0, 1, nullptr, 0);
         kernel = shape_splice(arena, sample, 0, 0, inputs.dims, inputs.rank);
     } else if (implementation == 3) { // only the entries of a sparse matrix
         kernel = SHAPE(arena, window.padding == PAD_SAME ? NNL_UNKNOWN : shape_count(kernel));
     }
-    has_weight(node, NULL, "kernel", kernel);
-    has_bias(node, NULL, bias);
+    has_weight(node, nullptr, "kernel", kernel);
+    has_bias(node, nullptr, bias);
     computes(node, 0, output);
     node->macs = macs_per_element(output, terms);
 }
@@ -189,31 +190,32 @@ static void rule_adaptive_pool(NodeDraft *node) {
     "depthwise_constraint=null;pointwise_constraint=null;border_mode=valid;subsample=" ones
 
 #define WINDOW_LAYERS(N, ones, twos)                                                               \
-    LAYER("Conv" N " Convolution" N " AtrousConvolution" N, CONVOLUTION, NULL, rule_convolution,   \
-          "Slides learned filters over " N " data.", CONVOLUTION_DEFAULTS(ones)),                  \
-        LAYER("Conv" N "Transpose Deconvolution" N, CONVOLUTION, NULL, rule_transposed,            \
+    LAYER("Conv" N " Convolution" N " AtrousConvolution" N, CONVOLUTION, nullptr,                  \
+          rule_convolution, "Slides learned filters over " N " data.",                             \
+          CONVOLUTION_DEFAULTS(ones)),                                                             \
+        LAYER("Conv" N "Transpose Deconvolution" N, CONVOLUTION, nullptr, rule_transposed,         \
               "Spreads each position over a window: the reverse of a " N " convolution.",          \
               CONVOLUTION_DEFAULTS(ones)),                                                         \
-        LAYER("DepthwiseConv" N, CONVOLUTION, NULL, rule_depthwise,                                \
+        LAYER("DepthwiseConv" N, CONVOLUTION, nullptr, rule_depthwise,                             \
               "Convolves each channel with its own filters.", CONVOLUTION_DEFAULTS(ones)),         \
-        LAYER("SeparableConv" N " SeparableConvolution" N, CONVOLUTION, NULL, rule_depthwise,      \
+        LAYER("SeparableConv" N " SeparableConvolution" N, CONVOLUTION, nullptr, rule_depthwise,   \
               "Convolves each channel on its own, then mixes the channels.",                       \
               CONVOLUTION_DEFAULTS(ones)),                                                         \
-        LAYER("LocallyConnected" N, CONVOLUTION, NULL, rule_locally_connected,                     \
+        LAYER("LocallyConnected" N, CONVOLUTION, nullptr, rule_locally_connected,                  \
               "Like a convolution, but with other filters at each position.",                      \
               CONVOLUTION_DEFAULTS(ones) ";implementation=1"),                                     \
-        LAYER("MaxPooling" N, POOLING, NULL, rule_pool, "The largest value in each window.",       \
+        LAYER("MaxPooling" N, POOLING, nullptr, rule_pool, "The largest value in each window.",    \
               "pool_size=" twos ";strides=" twos ";padding=valid;border_mode=valid"),              \
-        LAYER("AveragePooling" N, POOLING, NULL, rule_pool, "The mean of each window.",            \
+        LAYER("AveragePooling" N, POOLING, nullptr, rule_pool, "The mean of each window.",         \
               "padding=valid;border_mode=valid"),                                                  \
-        LAYER("GlobalMaxPooling" N, POOLING, NULL, rule_global_pool,                               \
+        LAYER("GlobalMaxPooling" N, POOLING, nullptr, rule_global_pool,                            \
               "The largest value of each channel.", "keepdims=false"),                             \
-        LAYER("GlobalAveragePooling" N, POOLING, NULL, rule_global_pool,                           \
+        LAYER("GlobalAveragePooling" N, POOLING, nullptr, rule_global_pool,                        \
               "The mean of each channel.", "keepdims=false"),                                      \
-        LAYER("AdaptiveMaxPooling" N, POOLING, NULL, rule_adaptive_pool,                           \
-              "The largest values, in windows sized to give a set output.", NULL),                 \
-        LAYER("AdaptiveAveragePooling" N, POOLING, NULL, rule_adaptive_pool,                       \
-              "Means, in windows sized to give a set output.", NULL)
+        LAYER("AdaptiveMaxPooling" N, POOLING, nullptr, rule_adaptive_pool,                        \
+              "The largest values, in windows sized to give a set output.", nullptr),              \
+        LAYER("AdaptiveAveragePooling" N, POOLING, nullptr, rule_adaptive_pool,                    \
+              "Means, in windows sized to give a set output.", nullptr)
 
 static const Operator layers[] = {
     WINDOW_LAYERS("1D", "[1]", "[2]"),

@@ -53,12 +53,12 @@ static void rule_model(NodeDraft *node) {
 }
 
 const Operator keras_model_operator =
-    LAYER("Model", CONTROL, NULL, rule_model, "A whole model, used as a layer.", NULL);
+    LAYER("Model", CONTROL, nullptr, rule_model, "A whole model, used as a layer.", nullptr);
 
-// Applies the wrapped layers one after the other, and gives the last. NULL if there is none.
+// Applies the wrapped layers one after the other, and gives the last. Null if there is none.
 static const NodeDraft *apply_in_turn(NodeDraft *node, Shape shape) {
     const Layer *layer = layer_of(node);
-    const NodeDraft *last = NULL;
+    const NodeDraft *last = nullptr;
     node->macs = layer->inner.count > 0 ? 0 : NNL_UNKNOWN;
     node->bodies.count = 0;
     for (size_t i = 0; i < layer->inner.count; i++) {
@@ -94,7 +94,7 @@ void rule_delegates(NodeDraft *node) {
 static void rule_spectral_normalization(NodeDraft *node) {
     rule_wrapper(node);
     const Layer *layer = layer_of(node);
-    const Layer *inner = layer->inner.count > 0 ? layer->inner.items[0] : NULL;
+    const Layer *inner = layer->inner.count > 0 ? layer->inner.items[0] : nullptr;
     Shape kernel =
         inner && inner->weights.count > 0 ? inner->weights.items[0].shape : SHAPE_UNKNOWN;
     has_state(node, "vector_u", SHAPE(node_arena(node), 1, shape_dim(kernel, -1).size));
@@ -104,7 +104,7 @@ static void rule_time_distributed(NodeDraft *node) {
     Arena *arena = node_arena(node);
     Shape input = input_shape(node, 0);
     Dim steps = shape_dim(input, 1);
-    const NodeDraft *inner = apply_in_turn(node, shape_splice(arena, input, 1, 2, NULL, 0));
+    const NodeDraft *inner = apply_in_turn(node, shape_splice(arena, input, 1, 2, nullptr, 0));
     for (size_t i = 0; inner && i < inner->outputs.count; i++) {
         ValueDraft output = *output_value(inner, i);
         output.shape = shape_splice(arena, output.shape, 1, 1, &steps, 1);
@@ -140,13 +140,14 @@ static void rule_bidirectional(NodeDraft *node) {
 }
 
 static const Operator layers[] = {
-    LAYER("TimeDistributed", CONTROL, NULL, rule_time_distributed,
-          "Applies one layer to each time step.", NULL),
+    LAYER("TimeDistributed", CONTROL, nullptr, rule_time_distributed,
+          "Applies one layer to each time step.", nullptr),
     LAYER("Bidirectional", RECURRENT, "input,initial_state...", rule_bidirectional,
           "Runs a recurrent layer forwards and another backwards, and merges their outputs.",
           "merge_mode=concat"),
-    LAYER("SpectralNormalization", NORMALIZATION, NULL, rule_spectral_normalization,
+    LAYER("SpectralNormalization", NORMALIZATION, nullptr, rule_spectral_normalization,
           "Keeps the largest singular value of a layer's kernel at 1.", "power_iterations=1"),
-    LAYER("Pipeline", DATA, NULL, rule_wrapper, "Applies preprocessing layers in turn.", NULL),
+    LAYER("Pipeline", DATA, nullptr, rule_wrapper, "Applies preprocessing layers in turn.",
+          nullptr),
 };
 OPERATOR_TABLE(keras_wrapper_layers, layers);

@@ -22,19 +22,20 @@ static const struct {
     Operator op;
 } own_layers[] = {
     {"quantize_config",
-     LAYER("QuantizeWrapper QuantizeWrapperV2", QUANTIZATION, NULL, rule_observes,
-           "Runs a layer as if its weights and results were quantized.", NULL)},
-    {"quantize_config", LAYER("QuantizeAnnotate", QUANTIZATION, NULL, rule_delegates,
+     LAYER("QuantizeWrapper QuantizeWrapperV2", QUANTIZATION, nullptr, rule_observes,
+           "Runs a layer as if its weights and results were quantized.", nullptr)},
+    {"quantize_config", LAYER("QuantizeAnnotate", QUANTIZATION, nullptr, rule_delegates,
                               "Marks a layer that is to be quantized.", "quantize_config=null")},
-    {"quantizer", LAYER("QuantizeLayer", QUANTIZATION, NULL, rule_observes,
-                        "Rounds its input as quantization would.", NULL)},
-    {"pruning_schedule", LAYER("PruneLowMagnitude", OTHER, NULL, rule_observes,
+    {"quantizer", LAYER("QuantizeLayer", QUANTIZATION, nullptr, rule_observes,
+                        "Rounds its input as quantization would.", nullptr)},
+    {"pruning_schedule", LAYER("PruneLowMagnitude", OTHER, nullptr, rule_observes,
                                "Runs a layer with its smallest weights held at zero.",
                                "block_size=[1, 1];block_pooling_type=AVG")},
-    {"number_of_clusters", LAYER("ClusterWeights", OTHER, NULL, rule_clusters,
-                                 "Runs a layer whose weights share a few learned values.", NULL)},
-    {"approximate", LAYER("Addons>GELU", ACTIVATION, NULL, rule_passes,
-                          "Weights each value by the normal distribution below it.", NULL)},
+    {"number_of_clusters",
+     LAYER("ClusterWeights", OTHER, nullptr, rule_clusters,
+           "Runs a layer whose weights share a few learned values.", nullptr)},
+    {"approximate", LAYER("Addons>GELU", ACTIVATION, nullptr, rule_passes,
+                          "Weights each value by the normal distribution below it.", nullptr)},
 };
 
 // Those with the shapes and weights of the built-in layer whose name follows the prefix.
@@ -59,7 +60,7 @@ static const Operator *built_in_variant(const Layer *layer) {
             return operators_find(&layer->reader->layer_types, rest);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 void library_identify(Layer *layer, const Attr *module) {

@@ -37,7 +37,7 @@ static void add_layers(Matcher *matcher, Layer *layer, LayerVec *layers) {
 
 // The layer and all inside it, each once.
 static LayerVec layers_in(Matcher *matcher, Layer *layer) {
-    LayerVec layers = {0};
+    LayerVec layers = {};
     matcher->visit++;
     add_layers(matcher, layer, &layers);
     return layers;
@@ -45,7 +45,7 @@ static LayerVec layers_in(Matcher *matcher, Layer *layer) {
 
 // Keras saves all trainable weights, and then all others.
 static SlotVec slots_in(Matcher *matcher, LayerVec layers) {
-    SlotVec slots = {0};
+    SlotVec slots = {};
     for (int trainable = 1; trainable >= 0; trainable--) {
         for (size_t i = 0; i < layers.count; i++) {
             Layer *layer = layers.items[i];
@@ -197,7 +197,7 @@ static Owner *find_owner(const Map *owners, Str name) {
         }
         start = 0;
     }
-    return NULL;
+    return nullptr;
 }
 
 // Layers of one name in several nested models each take a weight's name once, in order.
@@ -216,7 +216,7 @@ static void give(Arena *arena, Owner *owner, Stored *stored) {
 static StoredVec bind_by_owner(Matcher *matcher, Layer *outer, LayerVec layers, StoredVec stored,
                                bool is_ordered) {
     Owner *all = NEW_ARRAY(matcher->arena, Owner, layers.count);
-    Map owners = {0};
+    Map owners = {};
     for (size_t i = layers.count; i-- > 0;) {
         Layer *layer = layers.items[i];
         if (layer != outer && !layer->network && !layer->is_input && layer_host(layer) == layer) {
@@ -225,7 +225,7 @@ static StoredVec bind_by_owner(Matcher *matcher, Layer *outer, LayerVec layers, 
             *slot = &all[i];
         }
     }
-    StoredVec rest = {0};
+    StoredVec rest = {};
     for (size_t i = 0; i < stored.count; i++) {
         Owner *owner = find_owner(&owners, plain_name(stored.items[i]));
         if (owner) {
@@ -244,7 +244,7 @@ static StoredVec bind_by_owner(Matcher *matcher, Layer *outer, LayerVec layers, 
 
 void match_named(Layer *model, const Store *store) {
     Matcher matcher = {arena_new(model->reader->builder->scratch)};
-    StoredVec weights = {0};
+    StoredVec weights = {};
     for (size_t i = 0; i < store->items.count; i++) {
         if (!store->items.items[i]->is_training_state) {
             vec_push(matcher.arena, &weights, store->items.items[i]);
@@ -274,7 +274,7 @@ typedef struct {
 typedef VEC(Group) GroupVec;
 
 static GroupVec groups_of(Matcher *matcher, Layer *model, const Store *store) {
-    GroupVec groups = {0};
+    GroupVec groups = {};
 
     for (size_t i = 0; i < store->items.count; i++) {
         Stored *stored = store->items.items[i];
@@ -289,7 +289,7 @@ static GroupVec groups_of(Matcher *matcher, Layer *model, const Store *store) {
         if (groups.count == 0 || !str_is(name, store->items.items[i - 1]->group)) {
             const Member *member = map_get(&model->network->by_name, name);
             Layer *layer = member ? member->layer : map_get(&model->reader->by_name, name);
-            vec_push(matcher->arena, &groups, (Group){layer == model ? NULL : layer});
+            vec_push(matcher->arena, &groups, (Group){layer == model ? nullptr : layer});
         }
         vec_push(matcher->arena, &groups.items[groups.count - 1].stored, stored);
     }
@@ -299,7 +299,7 @@ static GroupVec groups_of(Matcher *matcher, Layer *model, const Store *store) {
 void match_unnamed(Layer *model, const Store *store) {
     Builder *builder = model->reader->builder;
     Network *network = model->network;
-    NameVec spare = {0};
+    NameVec spare = {};
     for (size_t i = 0; i < store->layer_names.count; i++) {
         if (!map_get(&network->by_name, str(store->layer_names.items[i]))) {
             vec_push(builder->scratch, &spare, store->layer_names.items[i]);
@@ -320,7 +320,7 @@ void match_unnamed(Layer *model, const Store *store) {
 
 // Keras ignores names: it gives the groups, in order, to the layers that have weights.
 static void name_by_position(Matcher *matcher, const Layer *model, GroupVec groups) {
-    LayerVec weighted = {0};
+    LayerVec weighted = {};
     for (size_t i = 0; i < model->network->members.count; i++) {
         Layer *layer = model->network->members.items[i]->layer;
         if (slots_in(matcher, layers_in(matcher, layer)).count > 0) {
@@ -337,7 +337,7 @@ void match_listed(Layer *model, const Store *store) {
     GroupVec groups = groups_of(&matcher, model, store);
     bool all_named = true;
     for (size_t i = 0; i < groups.count; i++) {
-        all_named &= groups.items[i].layer != NULL;
+        all_named &= groups.items[i].layer != nullptr;
     }
     if (!all_named) {
         name_by_position(&matcher, model, groups);

@@ -40,18 +40,18 @@ static Stored *variable_at(const Matcher *matcher, const char *path, const char 
         return map_get(&matcher->variables,
                        str(text_format(matcher->arena, "%s/%zu", path, number)));
     }
-    Stored *stored = variable_at(matcher, join(matcher, path, holder), NULL, number);
+    Stored *stored = variable_at(matcher, join(matcher, path, holder), nullptr, number);
     return stored ? stored
-                  : variable_at(matcher, text_format(matcher->arena, "%s/_%s", path, holder), NULL,
-                                number);
+                  : variable_at(matcher, text_format(matcher->arena, "%s/_%s", path, holder),
+                                nullptr, number);
 }
 
 static void bind_own(Matcher *matcher, Layer *layer, const char *path) {
     size_t number = 0;
-    const char *holder = NULL;
-    Stored *copy = variable_at(matcher, path, NULL, 0);
+    const char *holder = nullptr;
+    Stored *copy = variable_at(matcher, path, nullptr, 0);
     if (copy && strcmp(layer->type, "SpectralNormalization") == 0 &&
-        variable_at(matcher, path, NULL, 1)) {
+        variable_at(matcher, path, nullptr, 1)) {
         copy->is_claimed = true; // of the wrapped layer's kernel
         number++;
     }
@@ -93,7 +93,7 @@ static void bind_layer(Matcher *matcher, Layer *layer, const char *path) {
     layer->visit = 1;
     map_put(matcher->arena, &matcher->layers, str(path), layer);
     bind_own(matcher, layer, path);
-    Map counts = {0};
+    Map counts = {};
     for (size_t i = 0; i < layer->inner.count; i++) {
         Layer *inner = layer->inner.items[i];
         if (inner->parent != layer) {
@@ -106,7 +106,7 @@ static void bind_layer(Matcher *matcher, Layer *layer, const char *path) {
             bind_layer(matcher, inner, place);
         }
     }
-    const char *list_path = layer->network ? join(matcher, path, matcher->list) : NULL;
+    const char *list_path = layer->network ? join(matcher, path, matcher->list) : nullptr;
     for (size_t i = 0; layer->network && i < layer->network->members.count; i++) {
         bind_item(matcher, &counts, layer->network->members.items[i]->layer, list_path);
     }

@@ -36,7 +36,7 @@ static void add_subclassed(Builder *builder, const Layer *model, const Store *st
     GraphDraft *tree = add_tree(builder, str(*model->name ? model->name : model->type), store);
     tree->attributes = model->attributes;
     if (store->layout == STORE_NONE) {
-        NodeDraft *node = tree_node(tree, NULL, str(tree->name), str(model->type));
+        NodeDraft *node = tree_node(tree, nullptr, str(tree->name), str(model->type));
         node->attributes = model->attributes;
         node->parameters_unknown = true;
     }
@@ -50,7 +50,7 @@ static void add_subclassed(Builder *builder, const Layer *model, const Store *st
 static void note_unknown_shapes(const Reader *reader) {
     for (size_t i = 0; i < reader->layers.count; i++) {
         const Layer *layer = reader->layers.items[i];
-        NodeDraft *node = layer->nodes.count > 0 ? layer->nodes.items[0] : NULL;
+        NodeDraft *node = layer->nodes.count > 0 ? layer->nodes.items[0] : nullptr;
         if (node && node->category == NNL_CUSTOM && output_shape(node, 0).rank < 0 &&
             input_shape(node, 0).rank >= 0) {
             node_warn(node, NNL_NOTE,
@@ -62,7 +62,7 @@ static void note_unknown_shapes(const Reader *reader) {
 
 static void add_graph(Layer *model, const Store *store) {
     match_unnamed(model, store);
-    graph_of_model(model, NULL, 0);
+    graph_of_model(model, nullptr, 0);
     if (store->layout == STORE_LISTED) {
         match_listed(model, store);
     } else if (store->layout == STORE_NAMED) {
@@ -75,7 +75,7 @@ static void add_graph(Layer *model, const Store *store) {
 }
 
 static void add_training(Builder *builder, const Attr *training) {
-    attr_each(item, attr_is(training, NNL_MAP) ? training : NULL) {
+    attr_each(item, attr_is(training, NNL_MAP) ? training : nullptr) {
         if (item->kind != NNL_NULL) {
             builder_metadata(builder, item->name, attribute_shown(builder->arena, item));
         }
@@ -89,7 +89,7 @@ void model_build(Builder *builder, const Contents *contents) {
     }
     Reader *reader = reader_new(builder);
     reader->built_shapes = contents->built_shapes;
-    Layer *model = layer_read(reader, contents->config, NULL);
+    Layer *model = layer_read(reader, contents->config, nullptr);
     builder_metadata(builder, "class", attr_text(model->type));
     add_training(builder, contents->training ? contents->training
                                              : attr_get(contents->config, "compile_config"));

@@ -21,7 +21,7 @@ static Link link_to(Member *member) {
 }
 
 static Link add_call(Layer *model, Member *member, const Link *inputs, size_t count) {
-    Call call = {0};
+    Call call = {};
     for (size_t i = 0; i < count; i++) {
         vec_push(scratch_of(model), &call.arguments, (Argument){.link = inputs[i]});
     }
@@ -35,7 +35,7 @@ static Member *add_implied(Layer *model, const char *type, const Attr *settings,
     Attr parts[] = {attr_named("class_name", attr_text(type)),
                     attr_named("config", attr_map(arena, settings, count))};
     Attr entry = attr_map(arena, parts, COUNT_OF(parts));
-    return add_member(model, arena_copy(arena, &entry, 1, sizeof entry), NULL);
+    return add_member(model, arena_copy(arena, &entry, 1, sizeof entry), nullptr);
 }
 
 static Link add_input(Layer *model, const char *name, Attr shape, const Attr *dtype) {
@@ -88,7 +88,7 @@ static Link add_chain(Layer *model, const Attr *layers, int depth);
 static LinkVec add_sources(Layer *model, const Attr *first, int depth) {
     const Attr *config = config_of(first);
     const Attr *type = attr_get(first, config == first ? "name" : "class_name");
-    LinkVec sources = {0};
+    LinkVec sources = {};
     if (attr_string_is(type, "Merge") && depth < LIMIT_GRAPH_DEPTH) {
         attr_each(branch, attr_get(config, "layers")) {
             const Attr *layers = layers_of(config_of(branch));
@@ -99,7 +99,7 @@ static LinkVec add_sources(Layer *model, const Attr *first, int depth) {
         }
     }
     if (sources.count == 0) {
-        const char *layer = attr_as_string(attr_get(config, "name"), NULL);
+        const char *layer = attr_as_string(attr_get(config, "name"), nullptr);
         const Attr *dtype = attr_get(config, "input_dtype");
         const char *name = layer && config != first
                                ? text_format(model->reader->builder->arena, "%s_input", layer)
@@ -115,13 +115,13 @@ static Link add_chain(Layer *model, const Attr *layers, int depth) {
     Link last = {.name = ""};
     attr_each(entry, layers) {
         if (entry != layers->items) {
-            last = add_call(model, add_member(model, entry, NULL), &last, 1);
+            last = add_call(model, add_member(model, entry, nullptr), &last, 1);
         } else if (attr_string_is(attr_get(entry, "class_name"), "InputLayer")) {
-            last = link_to(add_member(model, entry, NULL));
+            last = link_to(add_member(model, entry, nullptr));
             vec_push(scratch_of(model), &model->network->inputs, last);
         } else {
             LinkVec sources = add_sources(model, entry, depth);
-            last = add_call(model, add_member(model, entry, NULL), sources.items, sources.count);
+            last = add_call(model, add_member(model, entry, nullptr), sources.items, sources.count);
         }
     }
     return last;
@@ -140,7 +140,7 @@ static Link add_graph_source(Layer *model, const Attr *place) {
     if (attr_count(inputs) == 0) {
         return link_named(model, attr_get(place, "input"));
     }
-    LinkVec links = {0};
+    LinkVec links = {};
     attr_each(name, inputs) {
         vec_push(scratch_of(model), &links, link_named(model, name));
     }
@@ -200,7 +200,7 @@ bool network_read(Layer *model) {
         read_graph(model);
     } else if (is_functional) {
         attr_each(entry, layers) {
-            add_member(model, entry, NULL);
+            add_member(model, entry, nullptr);
         }
         calls_read(model, network);
     } else if (layers->count > 0) {
@@ -209,7 +209,7 @@ bool network_read(Layer *model) {
     for (size_t m = 0; m < network->members.count; m++) {
         Member *member = network->members.items[m];
         if (member->calls.count == 0) {
-            add_call(model, member, NULL, 0);
+            add_call(model, member, nullptr, 0);
         }
         member->first_call = network->call_count;
         network->call_count += member->calls.count;

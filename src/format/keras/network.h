@@ -11,7 +11,7 @@ typedef struct Stored Stored;
 // A variable that a layer's rule expects, or that only the file knows of.
 typedef struct {
     const char *name;
-    const char *holder; // the part of the layer that has it, such as "cell"; or NULL
+    const char *holder; // the part of the layer that has it, such as "cell"; or null
     const DType *dtype;
     Shape shape;
     bool is_state;    // never trained, as a moving mean is
@@ -38,7 +38,7 @@ typedef struct {
 struct Layer {
     Reader *reader;
     const char *name, *type;
-    const char *function; // what an operation applies; NULL for any other layer
+    const char *function; // what an operation applies; null for any other layer
     const Attr *entry, *config;
     Attr attributes; // `config` as it is shown
     const Operator *op;
@@ -61,15 +61,15 @@ struct Layer {
 
 // One output of one call.
 typedef struct {
-    Member *member; // NULL if the name is unknown
+    Member *member; // null if the name is unknown
     const char *name;
     int64_t call, output;
     const Attr *recorded; // the shape and type that Keras 3 notes
 } Link;
 
 typedef struct {
-    const char *keyword;  // NULL if it is passed by position
-    const Attr *constant; // NULL if it is a link
+    const char *keyword;  // null if it is passed by position
+    const Attr *constant; // null if it is a link
     Link link;
 } Argument;
 

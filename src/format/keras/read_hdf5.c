@@ -7,7 +7,7 @@
 #define MAX_MODEL_DEPTH 3
 
 static const Attr *attribute(const Hdf5Node *node, const char *name) {
-    return node ? attr_get(&node->attributes, name) : NULL;
+    return node ? attr_get(&node->attributes, name) : nullptr;
 }
 
 static const Hdf5Node *find_model(const Hdf5Node *group, int depth) {
@@ -20,7 +20,7 @@ static const Hdf5Node *find_model(const Hdf5Node *group, int depth) {
             return found;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool lists_layers(const Hdf5Node *group) {
@@ -37,7 +37,7 @@ static const Hdf5Node *weights_group(const Hdf5Node *model) {
 }
 
 Score keras_hdf5_probe(File *file) {
-    const Hdf5Node *root = hdf5_sniff(file->bytes) ? hdf5_of(file, NULL) : NULL;
+    const Hdf5Node *root = hdf5_sniff(file->bytes) ? hdf5_of(file, nullptr) : nullptr;
     if (!root) {
         return SCORE_NONE;
     }
@@ -62,7 +62,7 @@ static void add_names(Arena *arena, NameVec *names, const Attr *list) {
 
 // A list that outgrows an attribute is split into NAME0, NAME1 and so on.
 static NameVec listed_names(Arena *arena, const Hdf5Node *group, const char *name) {
-    NameVec names = {0};
+    NameVec names = {};
     const Attr *list = attribute(group, name);
     add_names(arena, &names, list);
     for (int part = 0; !list && part < LIMIT_PATH; part++) {
@@ -115,7 +115,7 @@ static void add_layers(Builder *builder, Store *store, const Hdf5Node *top) {
     }
     vec_push(builder->scratch, &names, "top_level_model_weights");
     store->layer_names = (NameVec){names.items, names.count - 1};
-    Map seen = {0};
+    Map seen = {};
     for (size_t i = 0; i < names.count; i++) {
         Str name = str(names.items[i]);
         if (!map_get(&seen, name)) {
@@ -137,9 +137,9 @@ static void read_legacy_weights(Builder *builder, Store *store, const Hdf5Node *
 }
 
 static const Attr *parse_attribute(Builder *builder, const Hdf5Node *model, const char *name) {
-    const char *text = attr_as_string(attribute(model, name), NULL);
+    const char *text = attr_as_string(attribute(model, name), nullptr);
     Error error;
-    const Attr *json = text ? json_parse(builder->arena, str(text), &error) : NULL;
+    const Attr *json = text ? json_parse(builder->arena, str(text), &error) : nullptr;
     if (text && !json) {
         builder_warn(builder, NNL_MISSING_DATA, "its %s cannot be read: %s", name, error.message);
     }
@@ -163,7 +163,7 @@ static void add_extras(Builder *builder, const Hdf5Node *model, const Store *sto
             builder_metadata(builder, item->name, *item);
         }
     }
-    Map listed = {0};
+    Map listed = {};
     for (size_t i = 0; i < store->items.count; i++) {
         Str name = str(store->items.items[i]->name);
         Str top = STR("");

@@ -44,7 +44,7 @@ static const Attr *model_in(Arena *arena, const Attr *value) {
     Error ignored;
     Str text = str(attr_as_string(value, ""));
     value = json_sniff(text) ? json_parse(arena, text, &ignored) : value;
-    return attr_get(value, "class_name") && lists_layers(value) ? value : NULL;
+    return attr_get(value, "class_name") && lists_layers(value) ? value : nullptr;
 }
 
 // json.dump(model.to_json(), file) writes one string, and programs keep that among their settings.
@@ -54,22 +54,22 @@ static const void *parse_embedded(File *file, Error *error) {
         return model_in(file->arena, json_parse(file->arena, text, error));
     }
     const Attr *json = json_of(file, error);
-    const Attr *found = NULL;
-    attr_each(item, attr_is(json, NNL_MAP) && !attr_get(json, "class_name") ? json : NULL) {
+    const Attr *found = nullptr;
+    attr_each(item, attr_is(json, NNL_MAP) && !attr_get(json, "class_name") ? json : nullptr) {
         const Attr *model = model_in(file->arena, item);
         if (model && found) {
-            return NULL;
+            return nullptr;
         }
         found = model ? model : found;
     }
     return found;
 }
 
-// The one model that is inside other JSON, or NULL.
+// The one model that is inside other JSON, or null.
 static const Attr *embedded_model(File *file) {
     return mentions(str_slice(file->bytes, 0, HEAD_BYTES), "\"class_name\" \"class_name\\\"")
-               ? file_parsed(file, parse_embedded, NULL)
-               : NULL;
+               ? file_parsed(file, parse_embedded, nullptr)
+               : nullptr;
 }
 
 static JsonKind plain_kind_of(File *file) {
@@ -81,7 +81,7 @@ static JsonKind plain_kind_of(File *file) {
                   "\"input_config\" \"node_config\" \"output_config\" \"keras_version\"")) {
         return JSON_OTHER;
     }
-    const Attr *json = json_of(file, NULL);
+    const Attr *json = json_of(file, nullptr);
     if (!json) {
         return mentions(head, "\"class_name\" \"modelTopology\" \"weightsManifest\"") ? JSON_BROKEN
                                                                                       : JSON_OTHER;
@@ -121,13 +121,13 @@ static bool is_bundle_config(const File *file) {
     return str_is_nocase(file_base_name(file), "config.json");
 }
 
-// The metadata.json that Keras writes beside a config.json, or NULL.
+// The metadata.json that Keras writes beside a config.json, or null.
 static const Attr *bundle_metadata(File *config) {
     Error ignored;
     File *file =
-        is_bundle_config(config) ? file_sibling(config, STR("metadata.json"), &ignored) : NULL;
-    const Attr *json = file ? json_of(file, NULL) : NULL;
-    return attr_get(json, "keras_version") ? json : NULL;
+        is_bundle_config(config) ? file_sibling(config, STR("metadata.json"), &ignored) : nullptr;
+    const Attr *json = file ? json_of(file, nullptr) : nullptr;
+    return attr_get(json, "keras_version") ? json : nullptr;
 }
 
 Score keras_json_probe(File *file) {
@@ -156,7 +156,7 @@ Score keras_json_probe(File *file) {
 
 void keras_note_writer(Builder *builder, const Attr *map) {
     builder->version = attr_as_string(attr_get(map, "keras_version"), builder->version);
-    attr_each(item, attr_is(map, NNL_MAP) ? map : NULL) {
+    attr_each(item, attr_is(map, NNL_MAP) ? map : nullptr) {
         if (item->kind != NNL_NULL &&
             str_is_one_of(str(item->name), "backend date_saved generatedBy convertedBy "
                                            "userDefinedMetadata keras_hub_version")) {
@@ -181,7 +181,7 @@ static const Attr *with_class(Builder *builder, const Attr *json) {
 
 static void read_configuration(File *file, Builder *builder, const Attr *json, Contents *contents) {
     const Attr *metadata = bundle_metadata(file);
-    File *weights = is_bundle_config(file) ? variables_beside(file) : NULL;
+    File *weights = is_bundle_config(file) ? variables_beside(file) : nullptr;
     contents->config = with_class(builder, json);
     keras_note_writer(builder, metadata ? metadata : json);
     builder->title = metadata || weights ? "Keras model" : "Keras JSON model";
@@ -194,7 +194,8 @@ static void read_configuration(File *file, Builder *builder, const Attr *json, C
 static void note_labels(File *model, Builder *builder) {
     Error ignored;
     File *file = file_sibling(model, STR("metadata.json"), &ignored);
-    attr_each(item, file && kind_of(file) == JSON_TEACHABLE_MACHINE ? json_of(file, NULL) : NULL) {
+    attr_each(item,
+              file && kind_of(file) == JSON_TEACHABLE_MACHINE ? json_of(file, nullptr) : nullptr) {
         if (str_is_one_of(str(item->name), "labels wordLabels modelName packageName timeStamp")) {
             builder_metadata(builder, item->name, *item);
         }
@@ -232,7 +233,7 @@ bool keras_json_read(File *file, Builder *builder, Error *error) {
     if (!json) {
         return false;
     }
-    Contents contents = {0};
+    Contents contents = {};
     switch (kind) {
     case JSON_MODEL:
     case JSON_EMBEDDED:

@@ -12,13 +12,13 @@ static bool next_object(PbMessage *message, SavedObject *object) {
     if (!pb_next(message, &field) || field.number != 1 || field.wire != PB_LENGTH) {
         return false;
     }
-    *object = (SavedObject){0};
+    *object = (SavedObject){};
     PbMessage fields = pb_message(&field);
     for (int i = 0; i < 16 && pb_next(&fields, &field); i++) {
         Str *place = field.number == 3   ? &object->path
                      : field.number == 4 ? &object->identifier
                      : field.number == 5 ? &object->json
-                                         : NULL;
+                                         : nullptr;
         if (place) {
             *place = pb_bytes(&field);
         }
@@ -36,13 +36,13 @@ static bool read_root(File *file, SavedObject *root) {
 // Each layer's own record has the shape that it was built for. A name met twice tells nothing.
 static Map built_shapes(File *file, Builder *builder) {
     static const Attr ambiguous = {.kind = NNL_NULL};
-    Map shapes = {0};
+    Map shapes = {};
     PbMessage message = protobuf_binary(file->arena, file->bytes);
     for (SavedObject object; next_object(&message, &object);) {
         Error ignored;
         const Attr *json = str_ends(object.identifier, STR("_layer"))
                                ? json_parse(builder->scratch, object.json, &ignored)
-                               : NULL;
+                               : nullptr;
         const Attr *shape = attr_get(json, "build_input_shape");
         Str name = str(attr_as_string(attr_get(json, "name"), ""));
         if (json) {
@@ -59,7 +59,7 @@ Score keras_metadata_probe(File *file) {
 }
 
 bool keras_metadata_read(File *file, Builder *builder, Error *error) {
-    SavedObject root = {0};
+    SavedObject root = {};
     read_root(file, &root);
     const Attr *json = json_parse(builder->arena, root.json, error);
     if (!json) {

@@ -70,13 +70,13 @@ static bool is_array(const PickleValue *value) {
 
 const PickleValue *keras_pickled_array(Builder *builder, const PickleValue *variable) {
     const PickleValue *value =
-        pickle_is(variable, PICKLE_OBJECT) ? pickle_get(variable->state, STR("_value")) : NULL;
+        pickle_is(variable, PICKLE_OBJECT) ? pickle_get(variable->state, STR("_value")) : nullptr;
     return find_all(builder->scratch, value ? value : variable, is_array).first;
 }
 
 Score keras_pickle_probe(File *file) {
-    const Pickle *pickle = pickle_sniff(file->bytes) ? pickle_of(file, NULL) : NULL;
-    const PickleValue *model = pickle ? find_models(file, pickle).first : NULL;
+    const Pickle *pickle = pickle_sniff(file->bytes) ? pickle_of(file, nullptr) : nullptr;
+    const PickleValue *model = pickle ? find_models(file, pickle).first : nullptr;
     if (!model || is_model_state(model)) {
         return model ? SCORE_MODEL : SCORE_NONE;
     }
@@ -132,7 +132,7 @@ void keras_warn_of_globals(Builder *builder, Store *store, const Pickle *pickle)
 // ---- Keras 2.2 and 2.3 ----
 
 static Map index_of(Arena *arena, const PickleValue *dict) {
-    Map index = {0};
+    Map index = {};
     for (size_t i = 0; pickle_is(dict, PICKLE_DICT) && i + 1 < dict->count; i += 2) {
         map_put(arena, &index, pickle_bytes(dict->items[i]), dict->items[i + 1]);
     }
@@ -142,8 +142,9 @@ static Map index_of(Arena *arena, const PickleValue *dict) {
 // An array is kept as the bytes of a pickle of its own.
 static const PickleValue *array_of(Builder *builder, Store *store, const PickleValue *value) {
     Error error;
-    const Pickle *inner =
-        pickle_is(value, PICKLE_BYTES) ? pickle_parse(builder->arena, value->bytes, &error) : NULL;
+    const Pickle *inner = pickle_is(value, PICKLE_BYTES)
+                              ? pickle_parse(builder->arena, value->bytes, &error)
+                              : nullptr;
     if (inner) {
         keras_warn_of_globals(builder, store, inner);
     } else if (pickle_is(value, PICKLE_BYTES)) {
@@ -180,7 +181,7 @@ static bool read_state(Builder *builder, const PickleValue *state, Error *error)
         text_copy(builder->arena, pickle_bytes(pickle_get(state, STR("keras_version"))));
     Map layers = index_of(builder->scratch, pickle_get(state, STR("model_weights")));
     const PickleValue *names = map_get(&layers, STR("layer_names"));
-    Map seen = {0};
+    Map seen = {};
     for (size_t i = 0; names && i < names->count; i++) {
         Str name = pickle_bytes(names->items[i]);
         const PickleValue *group = map_get(&layers, name);
@@ -208,7 +209,7 @@ bool keras_pickle_read(File *file, Builder *builder, Error *error) {
         return false;
     }
     builder->title = "Pickled Keras model";
-    keras_warn_of_globals(builder, &(Store){0}, pickle);
+    keras_warn_of_globals(builder, &(Store){}, pickle);
     if (models.count > 1) {
         builder_warn(builder, NNL_NOTE, "the pickle holds %zu models; this is the first",
                      models.count);

@@ -2,7 +2,7 @@
 #include "format/keras/containers.h"
 
 bool tfjs_is_manifest(const Attr *json) {
-    const Attr *group = attr_is(json, NNL_LIST) ? attr_at(json, 0) : NULL;
+    const Attr *group = attr_is(json, NNL_LIST) ? attr_at(json, 0) : nullptr;
     return attr_is(attr_get(group, "paths"), NNL_LIST) &&
            attr_is(attr_get(group, "weights"), NNL_LIST);
 }
@@ -47,12 +47,12 @@ static Shards join_shards(Builder *builder, File *file, const Attr *paths, uint6
     for (size_t i = 0; i < count; i++) {
         Error error;
         files[i] = file_sibling(file, str(attr_as_string(&paths->items[i], "")), &error);
-        troubles[i] = files[i] ? NULL : text_copy(builder->arena, str(error.message));
+        troubles[i] = files[i] ? nullptr : text_copy(builder->arena, str(error.message));
         present += files[i] ? files[i]->bytes.size : 0;
     }
     uint64_t usual = shard_size(files, count, total);
-    Shards shards = {0};
-    VEC(Blob) parts = {0};
+    Shards shards = {};
+    VEC(Blob) parts = {};
     uint64_t at = 0;
     for (size_t i = 0; i < count && at != UINT64_MAX; i++) {
         uint64_t size = files[i] ? files[i]->bytes.size : 0;

@@ -43,7 +43,7 @@ bool variables_are_in(const Hdf5Node *group) {
 }
 
 static void add_below(Builder *builder, Store *store, const Hdf5Node *parent) {
-    const char *group = NULL;
+    const char *group = nullptr;
     for (uint32_t i = 0; i < parent->child_count; i++) {
         const Hdf5Node *node = &parent->children[i];
         if (node->is_group) {
@@ -52,7 +52,7 @@ static void add_below(Builder *builder, Store *store, const Hdf5Node *parent) {
         }
         group = group ? group : group_of(builder, str(parent->path));
         Stored *stored = store_dataset(builder, store, group, node->name, node);
-        stored->owner = attr_as_string(attr_get(&parent->attributes, "name"), NULL);
+        stored->owner = attr_as_string(attr_get(&parent->attributes, "name"), nullptr);
         mark_training_state(stored);
     }
 }
@@ -79,7 +79,7 @@ bool variables_are_indexed(const Attr *json) {
     const Attr *map = attr_get(json, "weight_map");
     uint32_t count = 0;
     const Attr *names =
-        attr_is(map, NNL_MAP) && map->count > 0 ? shard_names(map->items, &count) : NULL;
+        attr_is(map, NNL_MAP) && map->count > 0 ? shard_names(map->items, &count) : nullptr;
     return count > 0 && str_ends(str(attr_as_string(names, "")), STR(".h5"));
 }
 
@@ -87,7 +87,7 @@ bool variables_are_indexed(const Attr *json) {
 static const char *add_shard(Builder *builder, Store *store, File *index, Str name) {
     Error error;
     File *shard = file_sibling(index, name, &error);
-    const Hdf5Node *root = shard ? hdf5_of(shard, &error) : NULL;
+    const Hdf5Node *root = shard ? hdf5_of(shard, &error) : nullptr;
     if (root) {
         variables_of_hdf5(builder, store, root);
         return "";
@@ -100,10 +100,10 @@ static const char *add_shard(Builder *builder, Store *store, File *index, Str na
 }
 
 void variables_of_shards(Builder *builder, Store *store, File *index) {
-    Map shards = {0};
+    Map shards = {};
     store->layout = STORE_PATHS;
-    const Attr *map = attr_get(json_of(index, NULL), "weight_map");
-    attr_each(item, attr_is(map, NNL_MAP) ? map : NULL) {
+    const Attr *map = attr_get(json_of(index, nullptr), "weight_map");
+    attr_each(item, attr_is(map, NNL_MAP) ? map : nullptr) {
         uint32_t count;
         const Attr *names = shard_names(item, &count);
         for (uint32_t i = 0; i < count; i++) {
@@ -159,7 +159,7 @@ static void add_members(Builder *builder, Store *store, Folder *members) {
 }
 
 File *variables_beside(File *config) {
-    File *found = NULL;
+    File *found = nullptr;
     for (Str rest = STR("model.weights.h5 model.weights.npz model.weights.json variables.h5"), name;
          !found && str_split(&rest, ' ', &name);) {
         Error ignored;
@@ -176,9 +176,9 @@ void variables_of_file(Builder *builder, Store *store, File *weights) {
         return;
     }
     bool is_zip = zip_sniff(weights->bytes);
-    Folder *members = is_zip ? archive_of(weights, &error) : NULL;
+    Folder *members = is_zip ? archive_of(weights, &error) : nullptr;
     bool is_index = json_sniff(weights->bytes);
-    const Hdf5Node *root = is_zip || is_index ? NULL : hdf5_of(weights, &error);
+    const Hdf5Node *root = is_zip || is_index ? nullptr : hdf5_of(weights, &error);
     if (members) {
         add_members(builder, store, members);
     } else if (root) {

@@ -52,9 +52,9 @@ const Attr *setting(const NodeDraft *node, const char *name) {
                                                {"mode", "merge_mode"}};
     const Attr *found = node_attr(node, name);
     for (size_t i = 0; !found && i < COUNT_OF(old_names); i++) {
-        found = strcmp(name, old_names[i][0]) == 0 ? node_attr(node, old_names[i][1]) : NULL;
+        found = strcmp(name, old_names[i][0]) == 0 ? node_attr(node, old_names[i][1]) : nullptr;
     }
-    return attr_is(found, NNL_NULL) ? NULL : found;
+    return attr_is(found, NNL_NULL) ? nullptr : found;
 }
 
 int64_t setting_size(const NodeDraft *node, const char *name) {
@@ -108,7 +108,7 @@ ValueDraft *ensure_output(NodeDraft *node, size_t index) {
     Reader *reader = layer_of(node)->reader;
     if (index > 0 && index >= node->outputs.count) {
         if (index - node->outputs.count >= reader->spare_outputs) {
-            return NULL;
+            return nullptr;
         }
         reader->spare_outputs -= index - node->outputs.count + 1;
     }
@@ -124,7 +124,7 @@ ValueDraft *ensure_output(NodeDraft *node, size_t index) {
         const char *name =
             next ? text_format(scratch, "%.200s:%zu", output_value(node, 0)->name, next)
                  : node->name;
-        node_output(node, NULL, graph_value(node->graph, str(name), NULL, SHAPE_UNKNOWN));
+        node_output(node, nullptr, graph_value(node->graph, str(name), nullptr, SHAPE_UNKNOWN));
     }
     return output_value(node, index);
 }
@@ -165,7 +165,7 @@ Weight *has_weight(NodeDraft *node, const char *holder, const char *name, Shape 
 }
 
 Weight *has_state(NodeDraft *node, const char *name, Shape shape) {
-    Weight *weight = has_weight(node, NULL, name, shape);
+    Weight *weight = has_weight(node, nullptr, name, shape);
     weight->is_state = true;
     return weight;
 }

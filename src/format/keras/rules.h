@@ -13,10 +13,7 @@ extern const Operator keras_model_operator;
 
 // A row of a table of layers. `defaults` adds to those that all layers have.
 #define LAYER(type, category, inputs, rule, summary, defaults)                                     \
-    {                                                                                              \
-        type, NNL_##category, inputs, rule, summary, defaults,                                     \
-            .shared_defaults = keras_layer_defaults                                                \
-    }
+    {type, NNL_##category, inputs, rule, summary, defaults, .shared_defaults = keras_layer_defaults}
 extern const char keras_layer_defaults[];
 
 // ---- Settings ----
@@ -34,7 +31,7 @@ static inline Layer *layer_of(const NodeDraft *node) {
     return node->context;
 }
 
-// An attribute by today's name or by its name in Keras 1. NULL if it is absent or null.
+// An attribute by today's name or by its name in Keras 1. Null if it is absent or null.
 const Attr *setting(const NodeDraft *node, const char *name);
 // NNL_UNKNOWN unless it is a number that is not negative.
 int64_t setting_size(const NodeDraft *node, const char *name);
@@ -48,11 +45,11 @@ int spatial_rank(const NodeDraft *node);
 
 // ---- Operands ----
 
-// NULL if the node has no input of this name.
+// Null if the node has no input of this name.
 ValueDraft *named_input(const NodeDraft *node, const char *name);
 // How many inputs the call's first argument holds, as against masks and states.
 size_t listed_inputs(const NodeDraft *node);
-// Adds outputs up to this one. NULL if there would be absurdly many.
+// Adds outputs up to this one. Null if there would be absurdly many.
 ValueDraft *ensure_output(NodeDraft *node, size_t index);
 // An output of the type that the layer computes in.
 void computes(NodeDraft *node, size_t index, Shape shape);

@@ -22,9 +22,8 @@ Stored *store_dataset(Builder *builder, Store *store, const char *group, const c
         return add_lost(builder, store, group, name);
     }
     Stored *stored = store_add(builder, store, group, name);
-    *stored = (Stored){
-        group,          name, NULL, dataset->dtype, dataset->shape, dataset->blob, dataset->strings,
-        dataset->absent};
+    *stored = (Stored){group,          name,          nullptr,          dataset->dtype,
+                       dataset->shape, dataset->blob, dataset->strings, dataset->absent};
     return stored;
 }
 
@@ -35,7 +34,7 @@ Stored *store_array(Builder *builder, Store *store, const char *group, const cha
     }
     const NpyArray *array = value->array;
     Stored *stored = store_add(builder, store, group, name);
-    *stored = (Stored){group,        name,        NULL,           array->dtype,
+    *stored = (Stored){group,        name,        nullptr,        array->dtype,
                        array->shape, array->blob, array->strings, array->absent};
     return stored;
 }

@@ -8,12 +8,12 @@
 struct Stored {
     const char *group; // a top-level layer's name, a path without "/vars", or empty
     const char *name;  // within the group
-    const char *owner; // the layer's name, where the file notes it beside a path; or NULL
+    const char *owner; // the layer's name, where the file notes it beside a path; or null
     const DType *dtype;
     Shape shape;
     Blob blob;
     const char *const *strings;
-    const char *absent; // why it has no values, or NULL
+    const char *absent; // why it has no values, or null
     bool is_reported;   // a warning already tells why
     bool scaled;
     double scale, offset;
@@ -38,7 +38,7 @@ typedef struct {
 
 // What a container yields.
 typedef struct {
-    const Attr *config; // NULL if it holds only weights
+    const Attr *config; // null if it holds only weights
     const Attr *training;
     Store store;
     Map built_shapes; // of layers' inputs, by name, where the configuration does not have them
@@ -47,7 +47,7 @@ typedef struct {
 // ---- store.c ----
 
 Stored *store_add(Builder *builder, Store *store, const char *group, const char *name);
-// A NULL dataset or array gives a weight without values, and a warning.
+// A null dataset or array gives a weight without values, and a warning.
 Stored *store_dataset(Builder *builder, Store *store, const char *group, const char *name,
                       const Hdf5Node *dataset);
 Stored *store_array(Builder *builder, Store *store, const char *group, const char *name,

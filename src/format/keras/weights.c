@@ -149,7 +149,7 @@ static void attach(const Layer *host, Layer *layer, const char *place, const Sto
                 check_weight(layer, weight, store, host->nodes.items[0], port);
             }
         }
-        ValueDraft *value = NULL;
+        ValueDraft *value = nullptr;
         for (size_t n = 0; n < host->nodes.count; n++) {
             NodeDraft *node = host->nodes.items[n];
             if (!value || value->graph != node->graph) {

@@ -5,12 +5,12 @@
 
 #define EXTENSION STR(".npy")
 
-// The objects of an array that holds them, or NULL.
+// The objects of an array that holds them, or null.
 static const PickleValue *objects_of(PythonTree *python, const NpyArray *array, Str name) {
     const char *where = text_copy(python->tree->builder->scratch, name);
     const Pickle *pickle =
-        array->pickled.size > 0 ? python_unpickle(python, array->pickled, where) : NULL;
-    return pickle ? pickle->root : NULL;
+        array->pickled.size > 0 ? python_unpickle(python, array->pickled, where) : nullptr;
+    return pickle ? pickle->root : nullptr;
 }
 
 static bool read_npy(File *file, PythonTree *python, Error *error) {
@@ -27,7 +27,7 @@ static bool read_npy(File *file, PythonTree *python, Error *error) {
         python_add_top(python, STR("array"), objects);
     } else {
         // Not named after the file, so that two such files can be compared.
-        tree_tensor_leaf(python->tree, NULL, STR("array"), STR("ndarray"),
+        tree_tensor_leaf(python->tree, nullptr, STR("array"), STR("ndarray"),
                          python_tensor(builder, &array, STR("array")));
     }
     return true;
@@ -61,7 +61,7 @@ static void read_member(PythonTree *python, Folder *members, size_t index, char 
     if (member_array(builder->arena, members, index, &array, &error)) {
         const PickleValue *objects = objects_of(python, &array, name);
         if (objects) {
-            python_add(python, NULL, name, objects);
+            python_add(python, nullptr, name, objects);
         } else {
             tree_add(python->tree, python_tensor(builder, &array, name), separator);
         }
@@ -111,7 +111,7 @@ static bool read_pickle(File *file, PythonTree *python, Error *error) {
 }
 
 static bool is_npz(File *file) {
-    Folder *members = zip_sniff(file->bytes) ? archive_of(file, NULL) : NULL;
+    Folder *members = zip_sniff(file->bytes) ? archive_of(file, nullptr) : nullptr;
     size_t arrays = 0, others = 0;
     for (size_t i = 0; members && i < archive_count(members); i++) {
         Str key = archive_key(members, i);

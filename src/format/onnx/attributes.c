@@ -119,7 +119,7 @@ static TensorDraft *constant_in(Onnx *onnx, PbMessage attribute, Str name) {
     PbMessage message = attribute;
     for (PbField field; pb_next(&message, &field);) {
         if (pb_is(&field, 21, "ref_attr_name") && field.raw.size > 0) {
-            return NULL;
+            return nullptr;
         }
         if (is_tensor(&field)) {
             return tensor_in(onnx, &field, name);
@@ -130,13 +130,13 @@ static TensorDraft *constant_in(Onnx *onnx, PbMessage attribute, Str name) {
     const DType *dtype = str_starts(kind, STR("value_int"))      ? DTYPE(INT64)
                          : str_starts(kind, STR("value_float"))  ? DTYPE(FLOAT32)
                          : str_starts(kind, STR("value_string")) ? DTYPE(STRING)
-                                                                 : NULL;
+                                                                 : nullptr;
     return dtype && literal.kind != NNL_NULL ? onnx_literal_tensor(onnx, &literal, dtype, name)
-                                             : NULL;
+                                             : nullptr;
 }
 
 TensorDraft *onnx_constant(Onnx *onnx, PbMessage node, Str name) {
-    TensorDraft *tensor = NULL;
+    TensorDraft *tensor = nullptr;
     for (PbField field; !tensor && pb_next(&node, &field);) {
         if (pb_is(&field, 5, "attribute")) {
             tensor = constant_in(onnx, pb_message(&field), name);

@@ -29,7 +29,7 @@ static void apply_with_references(NodeDraft *node) {
     Attr resolved[MAX_ATTRIBUTES];
     uint32_t count = 0;
     attr_each(attribute, &written) {
-        const char *target = attr_as_string(attr_get(&references, attribute->name), NULL);
+        const char *target = attr_as_string(attr_get(&references, attribute->name), nullptr);
         const Attr *value = target ? node_attr(caller, target) : attribute;
         value = value ? value : attr_get(&default_map, target);
         onnx->call_work += target ? caller->attributes.count + defaults->count : 0;
@@ -50,13 +50,13 @@ void scope_infer(Scope *scope) {
     onnx->depth++;
     for (size_t i = 0; i < scope->order.count; i++) {
         NodeDraft *node = scope->order.items[i];
-        Rule rule = node->op ? node->op->rule : NULL;
+        Rule rule = node->op ? node->op->rule : nullptr;
         if (scope->function && onnx->call_work > CALL_WORK_BUDGET) {
             onnx->gave_up_on_calls = true;
             node->macs = NNL_UNKNOWN;
         } else if (node->attributes.count > MAX_ATTRIBUTES ||
                    (node_info(node)->references.count > 0 && !onnx->caller)) {
-            onnx->gave_up_on_calls |= node_info(node)->callee != NULL;
+            onnx->gave_up_on_calls |= node_info(node)->callee != nullptr;
             node->macs = NNL_UNKNOWN;
             onnx_infer_bodies(node);
         } else if (rule && node_info(node)->references.count > 0) {
@@ -116,7 +116,7 @@ static void restore(Onnx *onnx, const Function *function, const Snapshot *all) {
             value->dtype = all[s].values[i].dtype;
             value->shape = all[s].values[i].shape;
             value->type = all[s].values[i].type;
-            value->contents = NULL;
+            value->contents = nullptr;
         }
         for (size_t i = 0; i < graph->nodes.count; i++) {
             NodeDraft *node = graph->nodes.items[i];
@@ -140,7 +140,7 @@ static void keep_common(Onnx *onnx, Function *function) {
             ValueState *common = &function->common[s].values[i];
             common->dtype = common->dtype == value->dtype ? common->dtype : DTYPE(UNKNOWN);
             common->shape = shape_either(onnx->builder->arena, common->shape, value->shape);
-            common->type = str_is(str(common->type), value->type) ? common->type : NULL;
+            common->type = str_is(str(common->type), value->type) ? common->type : nullptr;
         }
         for (size_t i = 0; i < graph->nodes.count; i++) {
             const NodeDraft *node = graph->nodes.items[i];

@@ -27,7 +27,7 @@ static SideFile *side_file(Onnx *onnx, Str location, TensorDraft *tensor) {
     if (!side->file) {
         tensor_set_absent(tensor, side->missing);
     }
-    return side->file ? side : NULL;
+    return side->file ? side : nullptr;
 }
 
 static SideFile *locate(Onnx *onnx, const ExternalPlace *place, Extent *extent) {
@@ -36,7 +36,7 @@ static SideFile *locate(Onnx *onnx, const ExternalPlace *place, Extent *extent) 
         (place->offset.size > 0 && !str_to_uint(place->offset, &extent->offset)) ||
         (place->length.size > 0 && !str_to_uint(place->length, &extent->size))) {
         tensor_refuse(extent->tensor, NNL_MISMATCH, "its external data has no usable place");
-        return NULL;
+        return nullptr;
     }
     return side_file(onnx, place->location, extent->tensor);
 }
@@ -49,8 +49,8 @@ static Blob bytes_at(const SideFile *side, Extent extent) {
 bool onnx_external_bytes(Onnx *onnx, const ExternalPlace *place, TensorDraft *tensor, Blob *out) {
     Extent extent = {tensor};
     const SideFile *side = locate(onnx, place, &extent);
-    *out = side ? bytes_at(side, extent) : (Blob){0};
-    return side != NULL;
+    *out = side ? bytes_at(side, extent) : (Blob){};
+    return side != nullptr;
 }
 
 void onnx_add_external(Onnx *onnx, const ExternalPlace *place, TensorDraft *tensor) {

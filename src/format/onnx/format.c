@@ -74,7 +74,7 @@ static void add_text_field(Builder *builder, const PbField *field) {
 
 static Head read_head(Onnx *onnx, PbMessage model) {
     Builder *builder = onnx->builder;
-    Head head = {0};
+    Head head = {};
     for (PbField field; pb_next(&model, &field);) {
         if (pb_is(&field, 1, "ir_version")) {
             head.ir_version = pb_int(&field);

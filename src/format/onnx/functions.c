@@ -28,7 +28,7 @@ static Str function_key(Onnx *onnx, Str domain, Str name, Str overload) {
 Function *onnx_function(Onnx *onnx, Str domain, Str name, Str overload) {
     return onnx->functions.count > 0
                ? map_get(&onnx->functions, function_key(onnx, domain, name, overload))
-               : NULL;
+               : nullptr;
 }
 
 void onnx_declare_function(Onnx *onnx, PbMessage message, int64_t model_opset) {
@@ -58,7 +58,7 @@ void onnx_declare_function(Onnx *onnx, PbMessage message, int64_t model_opset) {
             overload = pb_bytes(&field);
         }
     }
-    function->op = (Operator){builder_intern(builder, name), NNL_CONTROL, NULL, onnx_infer_call,
+    function->op = (Operator){builder_intern(builder, name), NNL_CONTROL, nullptr, onnx_infer_call,
                               "A function that the model defines."};
     function->scope = scope_new(onnx, name, version);
     function->scope->function = function;

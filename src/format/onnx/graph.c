@@ -34,7 +34,7 @@ static ValueDraft *define(Scope *scope, Str name, ValueDraft *value) {
 }
 
 static ValueDraft *define_value(Scope *scope, Str name) {
-    return define(scope, name, graph_value(scope->graph, name, NULL, SHAPE_UNKNOWN));
+    return define(scope, name, graph_value(scope->graph, name, nullptr, SHAPE_UNKNOWN));
 }
 
 // A constant is used in place. Anything else becomes an input of the body and of its node, so that
@@ -59,7 +59,7 @@ static ValueDraft *capture(Scope *scope, Str name, ValueDraft *outer) {
 
 static ValueDraft *look_up(Scope *scope, Str name) {
     ValueDraft *value = map_get(&scope->values, name);
-    ValueDraft *outer = !value && scope->outer ? look_up(scope->outer, name) : NULL;
+    ValueDraft *outer = !value && scope->outer ? look_up(scope->outer, name) : nullptr;
     return outer ? capture(scope, name, outer) : value;
 }
 
@@ -118,7 +118,7 @@ static Str name_in(PbMessage value_info) {
 }
 
 static void describe(Onnx *onnx, ValueDraft *value, PbMessage value_info) {
-    Notes notes = {0};
+    Notes notes = {};
     for (PbField field; value && !value->tensor && pb_next(&value_info, &field);) {
         if (pb_is(&field, 2, "type")) {
             OnnxType type = onnx_read_type(onnx, pb_message(&field));
@@ -157,7 +157,7 @@ static NodeHead read_head(PbMessage message) {
 }
 
 static const char *formal_name(const NameVec *names, size_t position) {
-    return position < names->count ? names->items[position] : NULL;
+    return position < names->count ? names->items[position] : nullptr;
 }
 
 static void declare_node(Scope *scope, PbMessage message) {
@@ -189,8 +189,8 @@ static void declare_node(Scope *scope, PbMessage message) {
     for (PbField field; pb_next(&message, &field);) {
         if (pb_is(&field, 2, "output")) {
             Str name = pb_bytes(&field);
-            node_output(node, callee ? formal_name(&callee->outputs, node->outputs.count) : NULL,
-                        name.size > 0 ? define_value(scope, name) : NULL);
+            node_output(node, callee ? formal_name(&callee->outputs, node->outputs.count) : nullptr,
+                        name.size > 0 ? define_value(scope, name) : nullptr);
         }
     }
 }
@@ -204,15 +204,16 @@ static void connect_node(NodeDraft *node) {
         if (pb_is(&field, 1, "input")) {
             Str name = pb_bytes(&field);
             node_input(node,
-                       info->callee ? formal_name(&info->callee->inputs, node->inputs.count) : NULL,
-                       name.size > 0 ? use(info->scope, name, node) : NULL);
+                       info->callee ? formal_name(&info->callee->inputs, node->inputs.count)
+                                    : nullptr,
+                       name.size > 0 ? use(info->scope, name, node) : nullptr);
         }
     }
     info->listed_inputs = node->inputs.count;
     if (node->op && node->inputs.count == 2 && strcmp(node->op->type, "Resize") == 0) {
         node->inputs.items[1].name = "scales"; // opset 10 has no roi
     }
-    Notes notes = {0};
+    Notes notes = {};
     message = info->message;
     for (PbField field; pb_next(&message, &field);) {
         if (pb_is(&field, 5, "attribute")) {
@@ -269,10 +270,10 @@ static void describe_values(Scope *scope, const Messages *infos) {
 
 void scope_read_graph(Scope *scope, PbMessage message) {
     Onnx *onnx = scope->onnx;
-    Messages inputs = {0};
-    Messages outputs = {0};
-    Messages infos = {0};
-    Notes notes = {0};
+    Messages inputs = {};
+    Messages outputs = {};
+    Messages infos = {};
+    Notes notes = {};
     for (PbField field; pb_next(&message, &field); arrive_at(onnx, &message)) {
         if (pb_is(&field, 1, "node")) {
             if (!field.cut) {
@@ -298,7 +299,7 @@ void scope_read_graph(Scope *scope, PbMessage message) {
     define_inputs(scope, &inputs);
     connect_nodes(scope);
     for (size_t i = 0; i < outputs.count; i++) {
-        ValueDraft *value = use(scope, name_in(outputs.items[i]), NULL);
+        ValueDraft *value = use(scope, name_in(outputs.items[i]), nullptr);
         describe(onnx, value, outputs.items[i]);
         graph_output(scope->graph, value);
     }
@@ -327,8 +328,8 @@ void function_read_body(Function *function) {
     for (size_t i = 0; i < function->inputs.count; i++) {
         graph_input(scope->graph, define_value(scope, str(function->inputs.items[i])));
     }
-    Messages infos = {0};
-    Notes notes = {0};
+    Messages infos = {};
+    Notes notes = {};
     PbMessage message = function->message;
     for (PbField field; pb_next(&message, &field);) {
         if (pb_is(&field, 7, "node") && !field.cut) {
@@ -342,7 +343,7 @@ void function_read_body(Function *function) {
     scope->graph->attributes = notes_map(onnx, &notes);
     connect_nodes(scope);
     for (size_t i = 0; i < function->outputs.count; i++) {
-        graph_output(scope->graph, use(scope, str(function->outputs.items[i]), NULL));
+        graph_output(scope->graph, use(scope, str(function->outputs.items[i]), nullptr));
     }
     describe_values(scope, &infos);
 }

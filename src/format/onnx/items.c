@@ -1,5 +1,7 @@
 // Exporters write `x.view(x.size(0), -1)` as Shape, Gather, Unsqueeze, Concat and Reshape. Shapes
 // get past that only if the small integers in between are worked out.
+#include <stdckdint.h>
+
 #include "format/onnx/rules.h"
 
 static bool holds_items(const ValueDraft *value) {
@@ -69,8 +71,8 @@ Shape shape_of_items(Arena *arena, const Items *items) {
 }
 
 Ints node_ints(const NodeDraft *node, const char *attribute, size_t input) {
-    Ints ints = {0};
-    const Attr *list = attribute ? node_attr(node, attribute) : NULL;
+    Ints ints = {};
+    const Attr *list = attribute ? node_attr(node, attribute) : nullptr;
     ints.is_given = list || (input < node_info(node)->listed_inputs && input_value(node, input));
     if (ints.is_given) {
         ints.count = list ? attr_as_ints(list, ints.at, COUNT_OF(ints.at))
@@ -83,13 +85,13 @@ Ints node_ints(const NodeDraft *node, const char *attribute, size_t input) {
 
 static bool compute(Str type, int64_t a, int64_t b, int64_t *out) {
     if (str_is(type, "Add")) {
-        return !__builtin_add_overflow(a, b, out);
+        return !ckd_add(out, a, b);
     }
     if (str_is(type, "Sub") || str_is(type, "Neg")) {
-        return !__builtin_sub_overflow(str_is(type, "Neg") ? 0 : a, b, out);
+        return !ckd_sub(out, str_is(type, "Neg") ? 0 : a, b);
     }
     if (str_is(type, "Mul")) {
-        return !__builtin_mul_overflow(a, b, out);
+        return !ckd_mul(out, a, b);
     }
     if (str_is(type, "Div") || str_is(type, "Mod")) { // signs are where implementations differ
         bool is_plain = a >= 0 && b > 0;

@@ -23,7 +23,7 @@ typedef struct {
     Out text; // room that is used again and again
     AttrVec items;
     // While shapes are inferred:
-    const NodeDraft *caller; // of the function that is being followed, or NULL
+    const NodeDraft *caller; // of the function that is being followed, or null
     int depth;
     uint64_t call_work;
     bool gave_up_on_calls;
@@ -38,7 +38,7 @@ typedef struct {
 struct Scope {
     Onnx *onnx;
     GraphDraft *graph;
-    Scope *outer;       // NULL for the main graph and for functions
+    Scope *outer;       // null for the main graph and for functions
     NodeDraft *owner;   // in `outer`
     Function *function; // that it is, or is inside
     int64_t opset;      // of the standard domain; 0 if the file does not say
@@ -121,7 +121,7 @@ Blob onnx_varint_blob(Arena *arena, Str varints, uint64_t count, size_t width);
 // A number, string or type, or a list of them, with its name. Anything else is null.
 Attr onnx_plain_attribute(Onnx *onnx, PbMessage message);
 void onnx_read_attribute(NodeDraft *node, PbMessage message);
-// The tensor of a Constant node, or NULL if it has none of its own.
+// The tensor of a Constant node, or null if it has none of its own.
 TensorDraft *onnx_constant(Onnx *onnx, PbMessage node, Str name);
 // Appends a StringStringEntryProto.
 void onnx_add_property(Onnx *onnx, AttrVec *map, const PbField *field);
@@ -142,14 +142,14 @@ typedef struct {
 
 Opset onnx_read_opset(PbMessage message);
 void onnx_declare_function(Onnx *onnx, PbMessage message, int64_t model_opset);
-// NULL if the model defines none.
+// Null if the model defines none.
 Function *onnx_function(Onnx *onnx, Str domain, Str name, Str overload);
 
 // ---- operators.c ----
 
 void onnx_index_operators(Onnx *onnx);
 bool onnx_is_standard(Str domain);
-// NULL if it is unknown.
+// Null if it is unknown.
 const Operator *onnx_operator(const Onnx *onnx, Str domain, Str type);
 
 // ---- calls.c: running the rules ----

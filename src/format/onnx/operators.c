@@ -15,6 +15,6 @@ const Operator *onnx_operator(const Onnx *onnx, Str domain, Str type) {
                                  : str_is(domain, "ai.onnx.ml")               ? &onnx->classical
                                  : str_is(domain, "ai.onnx.preview.training") ? &onnx->training
                                  : str_is(domain, "com.microsoft")            ? &onnx->runtime
-                                                                              : NULL;
-    return index ? operators_find(index, type) : NULL;
+                                                                              : nullptr;
+    return index ? operators_find(index, type) : nullptr;
 }

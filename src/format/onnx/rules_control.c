@@ -9,11 +9,11 @@ void onnx_infer_bodies(NodeDraft *node) {
 }
 
 static ValueDraft *body_input(const Scope *body, size_t index) {
-    return index < body->formal_inputs ? body->graph->inputs.items[index] : NULL;
+    return index < body->formal_inputs ? body->graph->inputs.items[index] : nullptr;
 }
 
 static const ValueDraft *body_output(const Scope *body, size_t index) {
-    return index < body->graph->outputs.count ? body->graph->outputs.items[index] : NULL;
+    return index < body->graph->outputs.count ? body->graph->outputs.items[index] : nullptr;
 }
 
 // All values that can meet here have one type, but not always one shape.
@@ -28,7 +28,7 @@ static void output_either(NodeDraft *node, size_t index, const ValueDraft *a, co
     learn_type(output_value(node, index), a);
     learn_type(output_value(node, index), b);
     if (a && b) {
-        output_set(node, index, NULL, shape_either(node_arena(node), a->shape, b->shape));
+        output_set(node, index, nullptr, shape_either(node_arena(node), a->shape, b->shape));
     }
 }
 
@@ -65,7 +65,7 @@ static bool never_stops(const Scope *body) {
     if (value_is_true(condition)) {
         return true;
     }
-    const NodeDraft *producer = condition ? condition->producer : NULL;
+    const NodeDraft *producer = condition ? condition->producer : nullptr;
     if (producer && strcmp(producer->type, "Identity") == 0) {
         condition = input_value(producer, 0);
     }
@@ -76,7 +76,7 @@ static bool never_stops(const Scope *body) {
 // the values to stack.
 void onnx_loop(NodeDraft *node) {
     const NodeInfo *info = node_info(node);
-    Scope *body = info->bodies.count == 1 ? info->bodies.items[0] : NULL;
+    Scope *body = info->bodies.count == 1 ? info->bodies.items[0] : nullptr;
     size_t states = info->listed_inputs > 2 ? info->listed_inputs - 2 : 0;
     for (size_t i = 0; body && i < states; i++) {
         learn_type(body_input(body, 2 + i), input_value(node, 2 + i));
@@ -161,7 +161,7 @@ void onnx_sequence_same(NodeDraft *node) {
 
 void onnx_sequence_element(NodeDraft *node) {
     const ValueDraft *sequence = input_value(node, 0);
-    Str type = str(sequence ? sequence->type : NULL);
+    Str type = str(sequence ? sequence->type : nullptr);
     if (str_starts(type, STR("sequence<"))) {
         output_set(node, 0, dtype_named(str_slice(type, strlen("sequence<"), type.size - 1)),
                    SHAPE_UNKNOWN);

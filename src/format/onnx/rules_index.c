@@ -9,7 +9,7 @@ void onnx_concat(NodeDraft *node) {
     if (shape.rank != 1 || shape.dims[0].size < 0 || shape.dims[0].size > LIMIT_RANK) {
         return;
     }
-    Items joined = {0};
+    Items joined = {};
     for (size_t i = 0; i < count; i++) {
         Items part = value_items(input_value(node, i));
         for (int k = 0; k < part.count && joined.count < LIMIT_RANK; k++) {
@@ -81,7 +81,7 @@ static void slice_items(NodeDraft *node, IndexItem range) {
     int64_t count = dim_slice(dim_of(rows), range).size * width;
     int64_t first = range.begin + (range.begin < 0 ? rows : 0);
     first = first < 0 ? 0 : first >= rows ? rows - 1 : first;
-    Items taken = {0};
+    Items taken = {};
     for (int i = 0; i < count; i++) {
         taken.at[taken.count++] = all.at[(first + i / width * range.step) * width + i % width];
     }
@@ -152,7 +152,7 @@ void onnx_gather_nd(NodeDraft *node) {
 
 void onnx_one_hot(NodeDraft *node) {
     Shape indices = input_shape(node, 0);
-    Ints depth = node_ints(node, NULL, 1);
+    Ints depth = node_ints(node, nullptr, 1);
     Dim dim = dim_of(depth.count == 1 ? depth.at[0] : NNL_UNKNOWN);
     int64_t axis = node_int(node, "axis", -1);
     output_set(node, 0, input_dtype(node, 2), shape_insert(node_arena(node), indices, axis, dim));

@@ -15,7 +15,7 @@ static Window read_window(const NodeDraft *node, Shape weights) {
             window.kernel[i] = weights.dims[2 + i].size;
         }
     }
-    int64_t pads[2 * MAX_SPATIAL] = {0};
+    int64_t pads[2 * MAX_SPATIAL] = {};
     Str auto_pad = node_text(node, "auto_pad");
     if (window.rank < 0 || !node_per_axis(node, "strides", window.rank, window.strides) ||
         !node_per_axis(node, "dilations", window.rank, window.dilations) ||
@@ -233,7 +233,7 @@ static int read_scales(const NodeDraft *node, size_t input, double *scales) {
         }
         return (int)attr_count(list);
     }
-    const Tensor *tensor = value && value->tensor ? &value->tensor->tensor : NULL;
+    const Tensor *tensor = value && value->tensor ? &value->tensor->tensor : nullptr;
     Error ignored;
     return tensor && tensor->count <= LIMIT_RANK &&
                    nnl_decode(tensor, 0, tensor->count, scales, &ignored)

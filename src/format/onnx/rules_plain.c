@@ -48,7 +48,7 @@ void onnx_where(NodeDraft *node) {
 void onnx_dropout(NodeDraft *node) {
     int64_t opset = node_info(node)->scope->opset;
     onnx_like_first(node);
-    output_set(node, 1, opset >= 10 ? DTYPE(BOOL) : NULL, input_shape(node, 0));
+    output_set(node, 1, opset >= 10 ? DTYPE(BOOL) : nullptr, input_shape(node, 0));
 }
 
 // ---- Reductions ----
@@ -57,8 +57,8 @@ void onnx_reduce(NodeDraft *node) {
     Ints axes = node_ints(node, "axes", 1);
     Shape shape = input_shape(node, 0);
     if (axes.count != 0 || !node_int(node, "noop_with_empty_axes", 0)) {
-        shape = shape_reduce(node_arena(node), shape, axes.count != 0 ? axes.at : NULL, axes.count,
-                             node_int(node, "keepdims", 1));
+        shape = shape_reduce(node_arena(node), shape, axes.count != 0 ? axes.at : nullptr,
+                             axes.count, node_int(node, "keepdims", 1));
     }
     output_set_shape(node, shape);
 }
@@ -87,7 +87,7 @@ void onnx_non_zero(NodeDraft *node) {
 // ---- Element types ----
 
 void onnx_cast(NodeDraft *node) {
-    output_set(node, 0, node_dtype(node, "to", NULL), input_shape(node, 0));
+    output_set(node, 0, node_dtype(node, "to", nullptr), input_shape(node, 0));
     if (strcmp(node->type, "Cast") == 0) {
         output_pass_items(node);
     }
@@ -99,7 +99,8 @@ void onnx_cast_like(NodeDraft *node) {
 }
 
 static const DType *chosen_dtype(const NodeDraft *node, const DType *otherwise) {
-    return node_int(node, "output_dtype", 0) ? node_dtype(node, "output_dtype", NULL) : otherwise;
+    return node_int(node, "output_dtype", 0) ? node_dtype(node, "output_dtype", nullptr)
+                                             : otherwise;
 }
 
 void onnx_quantize(NodeDraft *node) {

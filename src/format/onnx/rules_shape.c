@@ -46,7 +46,7 @@ static Dim open_dim(Shape input, const Items *target, int open) {
         }
     }
     int64_t available = input.rank < 0 ? NNL_UNKNOWN : 1;
-    const Dim *unknown = NULL;
+    const Dim *unknown = nullptr;
     for (int i = 0; i < input.rank; i++) {
         if (!(cancelled >> i & 1) && input.dims[i].size < 0 && !unknown) {
             unknown = &input.dims[i];
@@ -108,7 +108,7 @@ void onnx_squeeze(NodeDraft *node) {
     Ints axes = node_ints(node, "axes", 1);
     Shape input = input_shape(node, 0);
     Shape shape =
-        shape_squeeze(node_arena(node), input, axes.count != 0 ? axes.at : NULL, axes.count);
+        shape_squeeze(node_arena(node), input, axes.count != 0 ? axes.at : nullptr, axes.count);
     bool is_open = axes.is_given && axes.count == 0 && shape.rank != input.rank;
     set_view(node, is_open ? SHAPE_UNKNOWN : shape);
 }
@@ -160,10 +160,10 @@ void onnx_tile(NodeDraft *node) {
 void onnx_pad(NodeDraft *node) {
     Shape input = input_shape(node, 0);
     Ints pads = node_ints(node, "pads", 1);
-    Ints axes = node_ints(node, NULL, 3);
+    Ints axes = node_ints(node, nullptr, 3);
     int count = axes.is_given ? axes.count : input.rank;
-    int64_t before[LIMIT_RANK] = {0};
-    int64_t after[LIMIT_RANK] = {0};
+    int64_t before[LIMIT_RANK] = {};
+    int64_t after[LIMIT_RANK] = {};
     bool is_known = count >= 0 && pads.count == 2 * count;
     for (int i = 0; is_known && i < count; i++) {
         int axis = axis_index(axes.is_given ? axes.at[i] : i, input.rank);

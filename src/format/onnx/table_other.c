@@ -3,24 +3,24 @@
 
 // ai.onnx.ml
 static const Operator classical[] = {
-    {"ArrayFeatureExtractor", NNL_DATA, "X,Y", NULL, "Picks features by index."},
+    {"ArrayFeatureExtractor", NNL_DATA, "X,Y", nullptr, "Picks features by index."},
     {"Binarizer", NNL_DATA, "X", onnx_like_first, "1 above a threshold, 0 elsewhere.",
      "threshold=0"},
-    {"CastMap", NNL_DATA, "X", NULL, "Turns a map into a tensor.",
+    {"CastMap", NNL_DATA, "X", nullptr, "Turns a map into a tensor.",
      "cast_to=TO_FLOAT;map_form=DENSE;max_map=1"},
-    {"CategoryMapper", NNL_DATA, "X", NULL, "Maps strings to integers, or back.",
+    {"CategoryMapper", NNL_DATA, "X", nullptr, "Maps strings to integers, or back.",
      "default_int64=-1;default_string=_Unused"},
-    {"DictVectorizer", NNL_DATA, "X", NULL, "Turns a map into a row, by a vocabulary."},
-    {"FeatureVectorizer", NNL_DATA, NULL, NULL, "Joins features into one row."},
+    {"DictVectorizer", NNL_DATA, "X", nullptr, "Turns a map into a row, by a vocabulary."},
+    {"FeatureVectorizer", NNL_DATA, nullptr, nullptr, "Joins features into one row."},
     {"Imputer", NNL_DATA, "X", onnx_like_first, "Replaces missing values.",
      "replaced_value_float=0;replaced_value_int64=0"},
-    {"LabelEncoder", NNL_DATA, "X", NULL, "Maps each element through a table.",
+    {"LabelEncoder", NNL_DATA, "X", nullptr, "Maps each element through a table.",
      "default_int64=-1;default_string=_Unused"},
-    {"OneHotEncoder", NNL_DATA, "X", NULL, "Marks the category of each element.", "zeros=1"},
-    {"ZipMap", NNL_DATA, "X", NULL, "Pairs scores with their class labels."},
-    {"Normalizer", NNL_NORMALIZATION, "X", NULL, "Divides each row by its maximum or norm.",
+    {"OneHotEncoder", NNL_DATA, "X", nullptr, "Marks the category of each element.", "zeros=1"},
+    {"ZipMap", NNL_DATA, "X", nullptr, "Pairs scores with their class labels."},
+    {"Normalizer", NNL_NORMALIZATION, "X", nullptr, "Divides each row by its maximum or norm.",
      "norm=MAX"},
-    {"Scaler", NNL_NORMALIZATION, "X", NULL, "Shifts and scales each feature."},
+    {"Scaler", NNL_NORMALIZATION, "X", nullptr, "Shifts and scales each feature."},
     {"LinearClassifier", NNL_DENSE, "X", onnx_classical_model,
      "Scores classes by linear functions.", "multi_class=0;post_transform=NONE", .outputs = "Y,Z"},
     {"LinearRegressor", NNL_DENSE, "X", onnx_classical_model, "Predicts by linear functions.",
@@ -41,12 +41,13 @@ static const Operator classical[] = {
 
 // ai.onnx.preview.training
 static const Operator training[] = {
-    {"Adagrad", NNL_OTHER, "R,T,inputs...", NULL, "One step of the Adagrad optimizer.",
+    {"Adagrad", NNL_OTHER, "R,T,inputs...", nullptr, "One step of the Adagrad optimizer.",
      "decay_factor=0;epsilon=1e-06;norm_coefficient=0"},
-    {"Adam", NNL_OTHER, "R,T,inputs...", NULL, "One step of the Adam optimizer.",
+    {"Adam", NNL_OTHER, "R,T,inputs...", nullptr, "One step of the Adam optimizer.",
      "alpha=0.9;beta=0.999;epsilon=1e-06;norm_coefficient=0;norm_coefficient_post=0"},
-    {"Gradient", NNL_OTHER, NULL, rule_unknown_cost, "The derivative of one value by others."},
-    {"Momentum", NNL_OTHER, "R,T,inputs...", NULL, "One step of gradient descent with momentum."},
+    {"Gradient", NNL_OTHER, nullptr, rule_unknown_cost, "The derivative of one value by others."},
+    {"Momentum", NNL_OTHER, "R,T,inputs...", nullptr,
+     "One step of gradient descent with momentum."},
 };
 
 // com.microsoft: the fused operators that ONNX Runtime's optimizer writes most

@@ -11,7 +11,7 @@ typedef struct {
     int64_t data_type;
     const DType *dtype;
     Shape shape;
-    Str raw; // `data` is NULL if there is none
+    Str raw; // `data` is null if there is none
     bool is_external, is_segment;
     ExternalPlace place;
 } Header;
@@ -22,7 +22,7 @@ static void read_external_entry(Header *header, const PbField *field) {
     Str *known = str_is(key, "location") ? &header->place.location
                  : str_is(key, "offset") ? &header->place.offset
                  : str_is(key, "length") ? &header->place.length
-                                         : NULL;
+                                         : nullptr;
     if (known) {
         *known = pb_bytes(&entry.value);
     }
@@ -94,7 +94,7 @@ static Blob typed_values(Onnx *onnx, const Header *header) {
     Arena *arena = onnx->builder->arena;
     TypedField wanted = typed_field(header->dtype);
     size_t runs = 0;
-    PbField last = {0};
+    PbField last = {};
     PbMessage message = header->message;
     for (PbField field; runs < 2 && pb_next(&message, &field);) {
         if (pb_is(&field, wanted.number, wanted.name)) {
@@ -109,7 +109,7 @@ static Blob typed_values(Onnx *onnx, const Header *header) {
         dtype_byte_size(header->dtype, (uint64_t)count, &size)) {
         return onnx_varint_blob(arena, last.raw, size / wanted.width, wanted.width);
     }
-    PbArray array = {0};
+    PbArray array = {};
     message = header->message;
     for (PbField field; pb_next(&message, &field);) {
         if (pb_is(&field, wanted.number, wanted.name)) {
@@ -151,7 +151,7 @@ static bool find_values(Onnx *onnx, const Header *header, TensorDraft *tensor, B
 
 static void read_strings(Onnx *onnx, PbMessage message, TensorDraft *tensor) {
     Arena *arena = onnx->builder->arena;
-    NameVec strings = {0};
+    NameVec strings = {};
     for (PbField field; pb_next(&message, &field);) {
         if (pb_is(&field, 6, "string_data")) {
             vec_push(arena, &strings, text_copy(arena, pb_bytes(&field)));
@@ -214,7 +214,7 @@ static bool attach_sparse(Onnx *onnx, TensorDraft *tensor, const Header *values,
     int64_t coordinates = indices->shape.rank == 2 ? indices->shape.dims[1].size : 1;
     size_t width = values->dtype->block_bytes;
     Blob value_bytes;
-    Blob index_bytes = {0};
+    Blob index_bytes = {};
     if (!find_values(onnx, values, tensor, &value_bytes) ||
         (stored != 0 && !find_values(onnx, indices, tensor, &index_bytes))) {
         return false;
@@ -236,7 +236,7 @@ static bool attach_sparse(Onnx *onnx, TensorDraft *tensor, const Header *values,
 }
 
 TensorDraft *onnx_sparse_tensor(Onnx *onnx, PbMessage message, Str name) {
-    Header values = read_header(onnx, (PbMessage){0});
+    Header values = read_header(onnx, (PbMessage){});
     Header indices = values;
     int64_t dims[LIMIT_RANK];
     int rank = 0;

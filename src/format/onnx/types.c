@@ -44,7 +44,8 @@ static Dim read_dim(Onnx *onnx, PbMessage message) {
             dim = dim_of(pb_int(&field));
         } else if (pb_is(&field, 2, "dim_param")) {
             Str name = pb_bytes(&field);
-            dim = (Dim){NNL_UNKNOWN, is_no_name(name) ? NULL : builder_intern(onnx->builder, name)};
+            dim = (Dim){NNL_UNKNOWN,
+                        is_no_name(name) ? nullptr : builder_intern(onnx->builder, name)};
         }
     }
     return dim;
@@ -82,7 +83,7 @@ const char *onnx_type_name(Onnx *onnx, const PbField *field) {
 }
 
 static const char *container_name(Onnx *onnx, const char *kind, PbMessage message) {
-    const char *key = NULL;
+    const char *key = nullptr;
     const char *element = "unknown";
     for (PbField field; pb_next(&message, &field);) {
         if (strcmp(kind, "map") != 0) {

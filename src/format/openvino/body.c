@@ -21,7 +21,7 @@ struct Body {
     GraphDraft *graph;
     const char *map_name;
     Links inputs, outputs;
-    const Link **of_output; // by the position of the node's output; NULL where there is none
+    const Link **of_output; // by the position of the node's output; null where there is none
     VEC(BackEdge) back_edges;
     Body *next;
 };
@@ -32,30 +32,30 @@ struct Body {
 static ValueDraft *inner_input(Net *net, int64_t layer_id, int64_t port_id) {
     Layer *layer = net_layer(net, layer_id);
     if (layer && layer->kind == LAYER_PARAMETER) {
-        return layer->outputs.count > 0 ? layer->outputs.items[0].value : NULL;
+        return layer->outputs.count > 0 ? layer->outputs.items[0].value : nullptr;
     }
-    Port *port = layer ? ports_find(net->ir->scratch, &layer->inputs, port_id) : NULL;
+    Port *port = layer ? ports_find(net->ir->scratch, &layer->inputs, port_id) : nullptr;
     if (port && !port->value) {
         const char *name =
             text_format(net->ir->scratch, "%.1000s:in%" PRId64, layer->name, port_id);
         port->value = graph_value(net->graph, str(name), port->dtype, port->shape);
         graph_input(net->graph, port->value);
     }
-    return port ? port->value : NULL;
+    return port ? port->value : nullptr;
 }
 
 // Nor has it a Result: what the map or a back edge names is an output.
 static ValueDraft *inner_output(Net *net, int64_t layer_id, int64_t port_id, Map *outputs) {
     Layer *layer = net_layer(net, layer_id);
     if (layer && layer->kind == LAYER_RESULT) {
-        return layer->inputs.count > 0 ? layer->inputs.items[0].value : NULL;
+        return layer->inputs.count > 0 ? layer->inputs.items[0].value : nullptr;
     }
-    Port *port = layer ? ports_find(net->ir->scratch, &layer->outputs, port_id) : NULL;
+    Port *port = layer ? ports_find(net->ir->scratch, &layer->outputs, port_id) : nullptr;
     if (port && !map_get_int(outputs, port->value->index)) {
         *map_slot_int(net->ir->scratch, outputs, port->value->index) = port;
         graph_output(net->graph, port->value);
     }
-    return port ? port->value : NULL;
+    return port ? port->value : nullptr;
 }
 
 static void read_port_map(Net *net, NodeDraft *node, Body *body, const XmlElement *map,
@@ -68,7 +68,7 @@ static void read_port_map(Net *net, NodeDraft *node, Body *body, const XmlElemen
         }
         int64_t layer_id = xml_int(entry, "internal_layer_id", -1);
         int64_t port_id = xml_int(entry, "internal_port_id", -1);
-        AttrVec settings = {0};
+        AttrVec settings = {};
         ir_add_attributes(ir, &settings, entry,
                           "external_port_id internal_layer_id internal_port_id");
         Link link = {xml_int(entry, "external_port_id", -1),
@@ -121,7 +121,7 @@ void layer_read_bodies(Net *net, Layer *layer, const XmlElement *element) {
         last = &body->next;
         body->graph = inner->graph;
         body->map_name = tags[i][1];
-        Map outputs = {0};
+        Map outputs = {};
         read_port_map(inner, layer->node, body, xml_child(element, body->map_name), &outputs);
         read_back_edges(inner, layer->node, body, xml_child(element, "back_edges"), &outputs);
         net_finish(inner);
@@ -137,7 +137,7 @@ static int by_outer_id(const void *a, const void *b) {
     return ORDER(left, right);
 }
 
-// The links that have an outer end, in the order of those ends, and then `room` times NULL.
+// The links that have an outer end, in the order of those ends, and then `room` times null.
 static const Link **in_outer_order(Ir *ir, const Links *links, size_t room, size_t *count) {
     const Link **sorted = NEW_ARRAY(ir->scratch, const Link *, links->count + room);
     for (size_t i = 0; i < links->count; i++) {
@@ -151,7 +151,7 @@ static const Link **in_outer_order(Ir *ir, const Links *links, size_t room, size
 
 // A body's inputs and outputs come in the order of its node's, and those of its own after them.
 static void reorder_ends(Ir *ir, ValueDraft **ends, size_t count, const Link *const *sorted) {
-    Map placed = {0};
+    Map placed = {};
     ValueDraft **former = arena_copy(ir->scratch, (void *)ends, count, sizeof(ValueDraft *));
     size_t next = 0;
     for (; *sorted && next < count; sorted++) {
@@ -163,7 +163,7 @@ static void reorder_ends(Ir *ir, ValueDraft **ends, size_t count, const Link *co
     }
     for (size_t i = 0; i < count && next < count; i++) {
         if (map_get_int(&placed, former[i]->index)) {
-            *map_slot_int(ir->scratch, &placed, former[i]->index) = NULL;
+            *map_slot_int(ir->scratch, &placed, former[i]->index) = nullptr;
         } else {
             ends[next++] = former[i];
         }
@@ -190,13 +190,13 @@ static ValueDraft *outer_input(Ir *ir, Layer *layer, const Link *link) {
     const Port *port = ir_is_legacy(ir) ? ports_find(ir->scratch, &layer->inputs, link->outer_id)
                        : (uint64_t)link->outer_id < layer->inputs.count
                            ? &layer->inputs.items[link->outer_id]
-                           : NULL;
-    return port ? port->value : NULL;
+                           : nullptr;
+    return port ? port->value : nullptr;
 }
 
 // {from: NAME, to: NAME, ...settings}
 static Attr describe(Ir *ir, const ValueDraft *from, const ValueDraft *to, const Attr *settings) {
-    AttrVec items = {0};
+    AttrVec items = {};
     if (from) {
         vec_push(ir->scratch, &items, attr_named("from", attr_text(from->name)));
     }
@@ -211,9 +211,9 @@ static Attr describe(Ir *ir, const ValueDraft *from, const ValueDraft *to, const
 
 static void show_body(Ir *ir, Layer *layer, const Body *body) {
     Arena *arena = ir->builder->arena;
-    AttrVec inputs = {0};
-    AttrVec outputs = {0};
-    AttrVec back_edges = {0};
+    AttrVec inputs = {};
+    AttrVec outputs = {};
+    AttrVec back_edges = {};
     for (size_t i = 0; i < body->inputs.count; i++) {
         const Link *link = &body->inputs.items[i];
         const ValueDraft *outer = outer_input(ir, layer, link);
@@ -232,12 +232,12 @@ static void show_body(Ir *ir, Layer *layer, const Body *body) {
     for (size_t i = 0; i < body->outputs.count; i++) {
         const Link *link = &body->outputs.items[i];
         if (link->outer_id < 0) {
-            vec_push(ir->scratch, &outputs, describe(ir, link->inner, NULL, &link->settings));
+            vec_push(ir->scratch, &outputs, describe(ir, link->inner, nullptr, &link->settings));
         }
     }
     for (size_t i = 0; i < body->back_edges.count; i++) {
         BackEdge edge = body->back_edges.items[i];
-        vec_push(ir->scratch, &back_edges, describe(ir, edge.from, edge.to, NULL));
+        vec_push(ir->scratch, &back_edges, describe(ir, edge.from, edge.to, nullptr));
     }
     Attr sides[] = {attr_named("inputs", attr_list(arena, inputs.items, inputs.count)),
                     attr_named("outputs", attr_list(arena, outputs.items, outputs.count))};
@@ -313,5 +313,5 @@ bool bodies_give_scalar(const NodeDraft *node, size_t output) {
             return false;
         }
     }
-    return layer->bodies != NULL;
+    return layer->bodies != nullptr;
 }

@@ -12,19 +12,19 @@ static const void *parse_root(File *file, Error *error) {
         return root;
     }
     error_set(error, "not an OpenVINO graph");
-    return NULL;
+    return nullptr;
 }
 
 // A .bin has no mark of its own, so it is known by the graph beside it.
 static File *graph_file(File *file) {
-    if (file_parsed(file, parse_root, NULL)) {
+    if (file_parsed(file, parse_root, nullptr)) {
         return file;
     }
     Error ignored;
     File *xml = str_is_nocase(str_after_last(file_base_name(file), '.'), "bin")
                     ? file_companion(file, ".xml", &ignored)
-                    : NULL;
-    return xml && file_parsed(xml, parse_root, NULL) ? xml : NULL;
+                    : nullptr;
+    return xml && file_parsed(xml, parse_root, nullptr) ? xml : nullptr;
 }
 
 static Score probe(File *file) {
@@ -34,7 +34,7 @@ static Score probe(File *file) {
 
 static bool read_model(File *file, Builder *builder, Error *error) {
     File *xml = graph_file(file);
-    const XmlElement *head = file_parsed(xml, parse_root, NULL);
+    const XmlElement *head = file_parsed(xml, parse_root, nullptr);
     Ir *ir = NEW(builder->scratch, Ir);
     *ir = (Ir){.builder = builder,
                .scratch = builder->scratch,

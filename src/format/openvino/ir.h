@@ -96,16 +96,16 @@ int64_t ir_writer_release(const Ir *ir);
 // ---- layer.c ----
 
 void net_add_layer(Net *net, const XmlElement *element);
-// NULL if there is none.
+// Null if there is none.
 Port *ports_find(Arena *scratch, Ports *ports, int64_t id);
 
 // ---- net.c ----
 
 Net *net_new(Ir *ir, Str name, int depth);
 Edge edge_read(const XmlElement *element);
-// Adds a child of <layers> or <edges>; false for any other element.
-bool net_take(void *net, const XmlElement *element);
-// NULL if there is none.
+// Adds a child of <layers> or <edges> to the Net; false for any other element.
+bool net_take(void *context, const XmlElement *element);
+// Null if there is none.
 Layer *net_layer(const Net *net, int64_t id);
 void net_follow_edges(Net *net);
 // Gives the nodes their inputs, and works out what depends on them.
@@ -130,7 +130,7 @@ void ir_order_packed_weights(Ir *ir);
 
 // ---- legacy.c ----
 
-// The element that holds a layer's attributes, or NULL.
+// The element that holds a layer's attributes, or null.
 const XmlElement *legacy_data(const XmlElement *layer, Str type);
 // The type of a layer's blob or port, which may come from the layer or the net.
 const DType *legacy_dtype(const Ir *ir, const XmlElement *element, const XmlElement *layer);
@@ -147,5 +147,5 @@ void ir_find_scalars(NodeDraft *node);
 // ---- operators.c ----
 
 void ir_index_operators(Ir *ir);
-// In any case of letters; NULL if it is unknown.
+// In any case of letters; null if it is unknown.
 const Operator *ir_operator(const Ir *ir, Str type);

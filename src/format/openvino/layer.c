@@ -5,7 +5,7 @@
 
 Port *ports_find(Arena *scratch, Ports *ports, int64_t id) {
     if (ports->count == 0) {
-        return NULL;
+        return nullptr;
     }
     uint64_t guess = (uint64_t)id - (uint64_t)ports->items[0].id;
     if (guess < ports->count && ports->items[guess].id == id) {
@@ -131,10 +131,10 @@ static void read_outputs(Net *net, Layer *layer, const XmlElement *element) {
                           : text_format(ir->builder->arena, "%.1000s:%zu", layer->name, position);
         name_value(ir, layer, value, port);
         ir_add_runtime_info(ir, &ir->attributes, "rt_info", port);
-        ir_add_runtime_info(ir, &ir->attributes, "layer_rt_info", is_source ? element : NULL);
+        ir_add_runtime_info(ir, &ir->attributes, "layer_rt_info", is_source ? element : nullptr);
         value->attributes = take_attributes(ir);
         if (layer->node) {
-            node_output(layer->node, NULL, value);
+            node_output(layer->node, nullptr, value);
         }
         layer->outputs.items[position] = (Port){xml_int(port, "id", -1), value};
     }
@@ -152,7 +152,7 @@ static void read_node(Net *net, Layer *layer, const XmlElement *element, Str typ
     Ir *ir = net->ir;
     Str opset = xml_attribute(element, "version");
     NodeDraft *node = graph_node(net->graph, xml_attribute(element, "name"), type,
-                                 is_standard(opset) ? ir_operator(ir, type) : NULL);
+                                 is_standard(opset) ? ir_operator(ir, type) : nullptr);
     layer->node = node;
     layer->name = node->name;
     node->context = layer;

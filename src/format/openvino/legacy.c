@@ -145,7 +145,7 @@ static void add_blob(Ir *ir, Layer *layer, Str usual_precision, const XmlElement
 }
 
 void legacy_read_blobs(Ir *ir, Layer *layer, const XmlElement *element) {
-    Str precision = precision_of(ir, NULL, element);
+    Str precision = precision_of(ir, nullptr, element);
     if (precision.size == 0 && ir_is_legacy(ir)) { // version 7 may give a type to ports alone
         precision = xml_attribute(xml_first(xml_child(element, "output")), "precision");
     }
@@ -153,7 +153,7 @@ void legacy_read_blobs(Ir *ir, Layer *layer, const XmlElement *element) {
         if (xml_is(child, "weights") || xml_is(child, "biases")) {
             add_blob(ir, layer, precision, child);
         }
-        xml_each(blob, xml_is(child, "blobs") ? child : NULL) {
+        xml_each(blob, xml_is(child, "blobs") ? child : nullptr) {
             add_blob(ir, layer, precision, blob);
         }
     }

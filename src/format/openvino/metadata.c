@@ -6,7 +6,8 @@ static Attr read_tree(Ir *ir, const XmlElement *element);
 // The entries of a tree are called by their `name`, if they have one, else by their tag.
 static Str key_of(const XmlElement *element) {
     Str name = xml_attribute(element, "name");
-    const XmlElement *name_element = xml_is(element, "layer") ? xml_child(element, "name") : NULL;
+    const XmlElement *name_element =
+        xml_is(element, "layer") ? xml_child(element, "name") : nullptr;
     return name.data ? name : name_element ? name_element->text : str(element->tag);
 }
 
@@ -16,7 +17,7 @@ static Attr merged_map(Ir *ir, const AttrVec *entries) {
     if (entries->count < 2) {
         return attr_map(arena, entries->items, entries->count);
     }
-    Map by_key = {0};
+    Map by_key = {};
     AttrVec *groups = NEW_ARRAY(ir->scratch, AttrVec, entries->count);
     size_t count = 0;
     for (size_t i = 0; i < entries->count; i++) {
@@ -29,7 +30,7 @@ static Attr merged_map(Ir *ir, const AttrVec *entries) {
         items[i] = groups[i].items[0];
         if (groups[i].count > 1) {
             for (size_t k = 0; k < groups[i].count; k++) {
-                groups[i].items[k].name = NULL;
+                groups[i].items[k].name = nullptr;
             }
             items[i] =
                 attr_named(items[i].name, attr_list(arena, groups[i].items, groups[i].count));
@@ -52,11 +53,11 @@ static Attr read_leaf(Ir *ir, const XmlElement *element, Str text) {
 static Attr read_tree(Ir *ir, const XmlElement *element) {
     bool is_flag = xml_is(element, "attribute");
     Str value = xml_attribute(element, xml_is(element, "unset") ? "unset_cli_parameters" : "value");
-    size_t plain = 1 + (xml_attribute(element, "name").data != NULL) + is_flag;
+    size_t plain = 1 + (xml_attribute(element, "name").data != nullptr) + is_flag;
     if (value.data && !element->first_child && element->attribute_count <= plain) {
         return read_leaf(ir, element, value);
     }
-    AttrVec entries = {0};
+    AttrVec entries = {};
     ir_add_attributes(ir, &entries, element, is_flag ? "name version" : "name");
     xml_each(child, element) {
         if (!xml_is(element, "layer") || !xml_is(child, "name")) {
@@ -81,7 +82,7 @@ void ir_add_runtime_info(Ir *ir, AttrVec *map, const char *name, const XmlElemen
 }
 
 void ir_read_metadata(Ir *ir, const XmlElement *root) {
-    AttrVec entries = {0};
+    AttrVec entries = {};
     ir_add_attributes(ir, &entries, root, "name version");
     xml_each(section, root) {
         if (xml_is(section, "rt_info") || xml_is(section, "meta_data")) {

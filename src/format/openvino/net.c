@@ -34,7 +34,7 @@ Layer *net_layer(const Net *net, int64_t id) {
     if ((uint64_t)id < net->layers.count && net->layers.items[id]->id == id) {
         return net->layers.items[id];
     }
-    return id < 0 ? NULL : map_get_int(&net->layers_by_id, (uint64_t)id);
+    return id < 0 ? nullptr : map_get_int(&net->layers_by_id, (uint64_t)id);
 }
 
 // ---- Edges ----
@@ -82,8 +82,8 @@ void net_follow_edges(Net *net) {
         Edge edge = net->edges.items[i];
         Layer *from = net_layer(net, edge.from_layer);
         Layer *to = net_layer(net, edge.to_layer);
-        Port *source = from ? ports_find(scratch, &from->outputs, edge.from_port) : NULL;
-        Port *target = to ? ports_find(scratch, &to->inputs, edge.to_port) : NULL;
+        Port *source = from ? ports_find(scratch, &from->outputs, edge.from_port) : nullptr;
+        Port *target = to ? ports_find(scratch, &to->inputs, edge.to_port) : nullptr;
         if (source && target && !target->value) {
             target->value = source->value;
             source->is_used = true;
@@ -123,7 +123,7 @@ static void connect_inputs(Net *net, Layer *layer) {
                        port->id);
         }
         if (layer->node) {
-            node_input(layer->node, NULL, port->value);
+            node_input(layer->node, nullptr, port->value);
         } else if (layer->kind == LAYER_RESULT && port->value) {
             add_result(net, layer, port->value);
         }
@@ -146,7 +146,7 @@ static void add_unused_outputs(Net *net, const Layer *layer) {
 // ReadValue and Assign name their variable, and so do the two ends of a legacy Memory.
 static void pair_state(Net *net) {
     Ir *ir = net->ir;
-    Map waiting[2] = {0};
+    Map waiting[2] = {};
     for (size_t i = 0; i < net->graph->nodes.count; i++) {
         NodeDraft *node = net->graph->nodes.items[i];
         if (node->category != NNL_DATA) {

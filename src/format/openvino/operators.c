@@ -34,5 +34,5 @@ void ir_index_operators(Ir *ir) {
 
 const Operator *ir_operator(const Ir *ir, Str type) {
     char room[LONGEST_TYPE];
-    return type.size <= sizeof room ? map_get(&ir->operators, lower_case(type, room)) : NULL;
+    return type.size <= sizeof room ? map_get(&ir->operators, lower_case(type, room)) : nullptr;
 }

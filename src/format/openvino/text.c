@@ -136,13 +136,13 @@ static Dim read_dim(Ir *ir, Str text) {
         return dim_of(size);
     }
     bool is_bounded = str_contains(text, STR(".."));
-    return (Dim){NNL_UNKNOWN, is_bounded ? builder_intern(ir->builder, text) : NULL};
+    return (Dim){NNL_UNKNOWN, is_bounded ? builder_intern(ir->builder, text) : nullptr};
 }
 
 // Names are interned, so equal dimensions have equal bytes.
 static Shape shared_shape(Ir *ir, const Dim *dims, int rank) {
     Str key = {(const char *)dims, (size_t)rank * sizeof *dims};
-    const Dim *known = rank > 0 ? map_get(&ir->shapes, key) : NULL;
+    const Dim *known = rank > 0 ? map_get(&ir->shapes, key) : nullptr;
     if (rank > 0 && !known) {
         known = shape_of_dims(ir->builder->arena, dims, rank).dims;
         map_put(ir->scratch, &ir->shapes, (Str){(const char *)known, key.size}, known);

@@ -2,10 +2,8 @@
 // language model. A batch of strings travels as begins, ends and bytes.
 #include "format/openvino/operators.h"
 
-#define TEXT(type, summary)                                                                        \
-    { type, NNL_DATA, NULL, NULL, summary }
-#define RAGGED(type, summary)                                                                      \
-    { type, NNL_SHAPE, NULL, NULL, summary }
+#define TEXT(type, summary) {type, NNL_DATA, nullptr, nullptr, summary}
+#define RAGGED(type, summary) {type, NNL_SHAPE, nullptr, nullptr, summary}
 
 static const Operator table[] = {
     TEXT("CaseFold", "Gives all letters one case."),

@@ -88,7 +88,7 @@ static void attach(Ir *ir, const Stored *stored) {
 // Writers store equal constants once, and every layer that has one points at the same bytes.
 TensorDraft *ir_tensor(Ir *ir, Str name, const DType *dtype, Shape shape,
                        const XmlElement *element) {
-    Stored stored = {NULL, xml_int(element, "offset", -1), xml_int(element, "size", -1)};
+    Stored stored = {nullptr, xml_int(element, "offset", -1), xml_int(element, "size", -1)};
     uint64_t key = hash_mix((uint64_t)stored.offset, dtype_id(dtype));
     for (int axis = 0; axis < shape.rank; axis++) {
         key = hash_mix(key, (uint64_t)shape.dims[axis].size);

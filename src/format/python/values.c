@@ -185,7 +185,7 @@ NodeDraft *python_add(PythonTree *python, NodeDraft *parent, Str label, const Pi
     Builder *builder = tree->builder;
     value = unwrapped(value);
     const NodeDraft *first =
-        value->is_shared ? map_get_int(&python->shown, (uintptr_t)value) : NULL;
+        value->is_shared ? map_get_int(&python->shown, (uintptr_t)value) : nullptr;
     if (first) {
         return tree_repeat(tree, parent, label, first);
     }
@@ -206,8 +206,8 @@ NodeDraft *python_add(PythonTree *python, NodeDraft *parent, Str label, const Pi
 void python_add_top(PythonTree *python, Str label, const PickleValue *value) {
     value = unwrapped(value);
     if (value->kind != PICKLE_OBJECT && has_members(value)) {
-        add_members(python, NULL, value);
+        add_members(python, nullptr, value);
     } else {
-        python_add(python, NULL, label, value);
+        python_add(python, nullptr, label, value);
     }
 }

@@ -9,14 +9,14 @@ TensorDraft *python_tensor(Builder *builder, const NpyArray *array, Str name);
 
 typedef struct {
     GraphDraft *tree;
-    // Whether a global that is not plain data is harmless all the same. May be NULL.
+    // Whether a global that is not plain data is harmless all the same. May be null.
     bool (*is_expected)(Str global);
     Map shown, reported; // values that are shared, and globals
 } PythonTree;
 
 // Warns of each global that would run code, once for the file. `where` names what holds the pickle.
 void python_check(PythonTree *python, const Pickle *pickle, const char *where);
-// Parses and checks. NULL, with a warning, for a broken one: its start would run all the same.
+// Parses and checks. Null, with a warning, for a broken one: its start would run all the same.
 const Pickle *python_unpickle(PythonTree *python, Str bytes, const char *where);
 
 NodeDraft *python_add(PythonTree *python, NodeDraft *parent, Str label, const PickleValue *value);

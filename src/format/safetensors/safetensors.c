@@ -17,7 +17,7 @@ typedef struct {
 } Reader;
 
 static void add_metadata(Reader *reader, const Attr *map) {
-    attr_each(item, attr_is(map, NNL_MAP) ? map : NULL) {
+    attr_each(item, attr_is(map, NNL_MAP) ? map : nullptr) {
         const char *name = builder_intern(reader->builder, str(item->name));
         void **known = map_slot(reader->builder->scratch, &reader->metadata, str(name));
         if (!*known) {
@@ -92,7 +92,7 @@ static bool read_tensor_file(Reader *reader, const File *file, Error *error) {
     if (!header) {
         return fail(error, "its header is broken: %s", error->message);
     }
-    ExtentVec extents = {0};
+    ExtentVec extents = {};
     attr_each(entry, header) {
         if (str_is(STR("__metadata__"), entry->name)) {
             add_metadata(reader, entry);
@@ -105,12 +105,12 @@ static bool read_tensor_file(Reader *reader, const File *file, Error *error) {
     return true;
 }
 
-// Gives NULL, or why the shard cannot be read.
+// Gives null, or why the shard cannot be read.
 static const char *read_shard(Reader *reader, File *beside, Str name) {
     Error error;
     File *shard = file_sibling(beside, name, &error);
     if (shard && read_tensor_file(reader, shard, &error)) {
-        return NULL;
+        return nullptr;
     }
     const char *why =
         shard ? text_format(reader->builder->arena, "%.*s: %s", STR_ARG(name), error.message)
@@ -126,7 +126,7 @@ static bool read_index(Reader *reader, File *file, Error *error) {
         return index && fail(error, "its weight_map is no object");
     }
     add_metadata(reader, attr_get(index, "metadata"));
-    Map troubles = {0}; // by shard; empty for one that was read
+    Map troubles = {}; // by shard; empty for one that was read
     attr_each(place, places) {
         Str shard = str(attr_as_string(place, ""));
         if (!map_get(&troubles, shard)) {

@@ -43,7 +43,7 @@ static const DataField *kind_of(const PbField *field) {
             return &data_fields[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool has_bytes_of(Data *data, DataKind kind) {
@@ -59,7 +59,7 @@ static bool has_bytes_of(Data *data, DataKind kind) {
 }
 
 Data uff_data(const PbField *holder) {
-    Data data = {0};
+    Data data = {};
     PbMessage message = pb_message(holder);
     for (PbField field; pb_next(&message, &field);) {
         const DataField *described = kind_of(&field);
@@ -76,7 +76,7 @@ Data *uff_resolve(const Uff *uff, Data *data, Str *missing) {
         *missing = data->bytes;
         data = hops < MAX_REFERENCE_CHAIN && missing->size <= LIMIT_PATH
                    ? map_get(&uff->referenced, *missing)
-                   : NULL;
+                   : nullptr;
     }
     return data;
 }
@@ -120,14 +120,14 @@ static Attr layout_attr(Arena *arena, const IntVec *places, bool is_weights) {
 
 // A map from a rank to a layout, where -1 stands for any rank.
 static Attr orders_attr(Builder *builder, const PbField *holder, bool is_weights) {
-    AttrVec layouts = {0};
+    AttrVec layouts = {};
     PbMessage message = pb_message(holder);
     for (PbField field; pb_next(&message, &field);) {
         if (!pb_is(&field, 1, "orders")) {
             continue;
         }
         PbEntry entry = pb_entry(&field);
-        IntVec places = {0};
+        IntVec places = {};
         PbMessage list = pb_message(&entry.value);
         for (PbField item; pb_next(&list, &item);) {
             pb_add_ints(builder->scratch, &places, &item);
@@ -137,7 +137,7 @@ static Attr orders_attr(Builder *builder, const PbField *holder, bool is_weights
                  attr_named(rank, layout_attr(builder->arena, &places, is_weights)));
     }
     return layouts.count == 1 && strcmp(layouts.items[0].name, "-1") == 0
-               ? attr_named(NULL, layouts.items[0])
+               ? attr_named(nullptr, layouts.items[0])
                : attr_map(builder->arena, layouts.items, layouts.count);
 }
 
@@ -165,7 +165,7 @@ static Attr single_attr(Builder *builder, const PbField *field, DataKind kind, s
 }
 
 static Attr list_attr(Builder *builder, const PbField *holder, DataKind kind) {
-    AttrVec items = {0};
+    AttrVec items = {};
     PbMessage message = pb_message(holder);
     for (PbField field; pb_next(&message, &field);) {
         if (!pb_is(&field, 1, "val")) {

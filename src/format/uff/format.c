@@ -58,7 +58,7 @@ static Attr read_descriptor(Builder *builder, PbMessage message) {
 // All that graphs and other fields may refer to comes after them.
 static void read_header(Uff *uff, PbMessage message) {
     Builder *builder = uff->builder;
-    AttrVec descriptors = {0};
+    AttrVec descriptors = {};
     for (PbField field; pb_next(&message, &field);) {
         if (pb_is(&field, 1, "version")) {
             builder->version = text_format(builder->arena, "%" PRId64, pb_int(&field));

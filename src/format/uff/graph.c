@@ -43,7 +43,7 @@ static Entry *read_entry(Reader *reader, PbMessage message) {
         if (!pb_is(&field, 4, "fields") && !pb_is(&field, 100, "extra_fields")) {
             continue;
         }
-        PbEntry pair = is_constant ? pb_entry(&field) : (PbEntry){0};
+        PbEntry pair = is_constant ? pb_entry(&field) : (PbEntry){};
         if (is_constant && str_is(pb_bytes(&pair.key), "values")) {
             entry->values = uff_data(&pair.value);
         } else {
@@ -113,7 +113,7 @@ static ValueDraft *add_input(Reader *reader, const Entry *entry) {
 
 // What the value's own type and shape do not already say.
 static Attr other_fields(Arena *arena, const Entry *entry) {
-    AttrVec others = {0};
+    AttrVec others = {};
     attr_each(field, &entry->fields) {
         if (strcmp(field->name, "dtype") != 0 && strcmp(field->name, "shape") != 0) {
             vec_push(arena, &others, *field);
@@ -128,12 +128,12 @@ static void add_node(Reader *reader, const OperatorIndex *operators, Entry *entr
     const Operator *op = operators_find(operators, entry->operation);
     NodeDraft *node = entry->node = graph_node(reader->graph, entry->id, entry->operation, op);
     node->attributes = entry->fields;
-    node->caption = op ? attr_as_string(node_attr(node, "func"), NULL) : NULL;
+    node->caption = op ? attr_as_string(node_attr(node, "func"), nullptr) : nullptr;
     if (!op) {
         node_warn_unknown(node);
     }
     entry->value = graph_value(reader->graph, entry->id, dtype_of(entry, ""), SHAPE_UNKNOWN);
-    node_output(node, NULL, entry->value);
+    node_output(node, nullptr, entry->value);
 }
 
 static void add_entry(Reader *reader, const OperatorIndex *operators, Entry *entry) {
@@ -167,15 +167,15 @@ static ValueDraft *find_value(Reader *reader, Str reference) {
     }
     entry = map_get(&reader->by_id, id);
     if (!entry || index == 0) {
-        return entry ? entry->value : NULL;
+        return entry ? entry->value : nullptr;
     }
     NodeDraft *node = entry->node;
     while (node && index < MAX_OUTPUTS && node->outputs.count <= index) {
         const char *name =
             text_format(reader->uff->builder->scratch, "%s:%zu", node->name, node->outputs.count);
-        node_output(node, NULL, graph_value(reader->graph, str(name), NULL, SHAPE_UNKNOWN));
+        node_output(node, nullptr, graph_value(reader->graph, str(name), nullptr, SHAPE_UNKNOWN));
     }
-    return node ? output_value(node, index) : NULL;
+    return node ? output_value(node, index) : nullptr;
 }
 
 static void connect(Reader *reader, const Entry *entry, bool controls) {
@@ -191,7 +191,7 @@ static void connect(Reader *reader, const Entry *entry, bool controls) {
                          STR_ARG(reference));
         }
         if (entry->node) {
-            node_input(entry->node, controls ? "control" : NULL, value);
+            node_input(entry->node, controls ? "control" : nullptr, value);
         } else if (!entry->value) {
             graph_output(reader->graph, value);
         }
@@ -231,8 +231,8 @@ static void infer(GraphDraft *graph) {
 void uff_read_graph(const Uff *uff, const OperatorIndex *operators, PbMessage message) {
     Builder *builder = uff->builder;
     Reader reader = {uff, builder_graph(builder, STR(""))};
-    VEC(Entry *) entries = {0};
-    AttrVec extras = {0};
+    VEC(Entry *) entries = {};
+    AttrVec extras = {};
     for (PbField field; pb_next(&message, &field);) {
         if (pb_is(&field, 1, "id")) {
             reader.graph->name = text_copy(builder->arena, pb_bytes(&field));

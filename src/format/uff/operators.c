@@ -36,15 +36,15 @@ static const Operator operators[] = {
     {"Gather", NNL_EMBEDDING, "data,indices", uff_gather, "Looks up rows of a table.", "validate_indices=true"},
     {"GatherV2", NNL_EMBEDDING, "data,indices", uff_gather, "Picks slices along an axis by index.", "axis=0"},
 
-    {"_NMS_TRT", NNL_CUSTOM, "input...", NULL, "TensorRT plug-in: decodes SSD boxes and suppresses those that overlap a better one."},
-    {"_BatchedNMS_TRT", NNL_CUSTOM, "boxes,scores", NULL, "TensorRT plug-in: suppresses boxes that overlap a better one."},
-    {"_GridAnchor_TRT", NNL_CUSTOM, "input...", NULL, "TensorRT plug-in: the anchor boxes of an SSD."},
-    {"_GridAnchorRect_TRT", NNL_CUSTOM, "input...", NULL, "TensorRT plug-in: anchor boxes for feature maps that are not square."},
-    {"_PriorBox_TRT", NNL_CUSTOM, "input...", NULL, "TensorRT plug-in: the prior boxes of one feature map."},
-    {"_FlattenConcat_TRT", NNL_CUSTOM, "input...", NULL, "TensorRT plug-in: flattens its inputs and joins them."},
-    {"_BatchTilePlugin_TRT", NNL_CUSTOM, "input...", NULL, "TensorRT plug-in: repeats a constant for each item of the batch."},
-    {"_ResizeNearest_TRT", NNL_CUSTOM, "input", NULL, "TensorRT plug-in: enlarges an image by repeating pixels."},
-    {"_CropAndResize", NNL_CUSTOM, "input...", NULL, "Cuts boxes out of an image and brings them to one size."},
+    {"_NMS_TRT", NNL_CUSTOM, "input...", nullptr, "TensorRT plug-in: decodes SSD boxes and suppresses those that overlap a better one."},
+    {"_BatchedNMS_TRT", NNL_CUSTOM, "boxes,scores", nullptr, "TensorRT plug-in: suppresses boxes that overlap a better one."},
+    {"_GridAnchor_TRT", NNL_CUSTOM, "input...", nullptr, "TensorRT plug-in: the anchor boxes of an SSD."},
+    {"_GridAnchorRect_TRT", NNL_CUSTOM, "input...", nullptr, "TensorRT plug-in: anchor boxes for feature maps that are not square."},
+    {"_PriorBox_TRT", NNL_CUSTOM, "input...", nullptr, "TensorRT plug-in: the prior boxes of one feature map."},
+    {"_FlattenConcat_TRT", NNL_CUSTOM, "input...", nullptr, "TensorRT plug-in: flattens its inputs and joins them."},
+    {"_BatchTilePlugin_TRT", NNL_CUSTOM, "input...", nullptr, "TensorRT plug-in: repeats a constant for each item of the batch."},
+    {"_ResizeNearest_TRT", NNL_CUSTOM, "input", nullptr, "TensorRT plug-in: enlarges an image by repeating pixels."},
+    {"_CropAndResize", NNL_CUSTOM, "input...", nullptr, "Cuts boxes out of an image and brings them to one size."},
     {"_LReLU_TRT", NNL_ACTIVATION, "input", rule_same, "TensorRT plug-in: scales negative elements down by a fixed factor."},
     {"_Clip_TRT", NNL_ACTIVATION, "input", rule_same, "TensorRT plug-in: limits each element to a range."},
 
@@ -65,7 +65,7 @@ static const Operator operators[] = {
 // clang-format on
 
 OperatorIndex uff_operators(Arena *arena) {
-    OperatorIndex index = {0};
+    OperatorIndex index = {};
     operators_add(arena, &index, operators, COUNT_OF(operators));
     return index;
 }

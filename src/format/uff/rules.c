@@ -206,7 +206,7 @@ void uff_squeeze(NodeDraft *node) {
     int64_t axes[LIMIT_RANK];
     int count = list ? attr_as_ints(list, axes, LIMIT_RANK) : 0;
     output_set_shape(
-        node, shape_squeeze(node_arena(node), input_shape(node, 0), count ? axes : NULL, count));
+        node, shape_squeeze(node_arena(node), input_shape(node, 0), count ? axes : nullptr, count));
 }
 
 void uff_expand_dims(NodeDraft *node) {

@@ -21,7 +21,7 @@ typedef struct {
 
 // From the field that holds a Data message.
 Data uff_data(const PbField *holder);
-// What `data` refers to, or `data` itself. If it leads nowhere, NULL and the key that is missing.
+// What `data` refers to, or `data` itself. If it leads nowhere, null and the key that is missing.
 Data *uff_resolve(const Uff *uff, Data *data, Str *missing);
 // Element types and layouts come by name, and a blob as its size.
 Attr uff_attr(const Uff *uff, Data *data);
